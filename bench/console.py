@@ -1,0 +1,35 @@
+"""Tables for the terminal, in which a plugin's text stays text."""
+
+import re
+import shutil
+import sys
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+
+def console() -> Console:
+    """Standard output. In a pipe or a file there is no screen to fit, so lines may be longer."""
+    width = None if sys.stdout.isatty() else shutil.get_terminal_size((140, 0)).columns
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def text(value: object, style: str = "") -> Text:
+    """`value` with no markup and no control characters but line breaks."""
+    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(value)), style)
+
+
+def table(title: str, *headers: str, left: int = 1) -> Table:
+    """An empty table whose first `left` columns hold words and the others numbers."""
+    result = Table(
+        title=text(title, "bold"),
+        title_justify="left",
+        box=box.SIMPLE_HEAD,
+        pad_edge=False,
+        collapse_padding=True,
+    )
+    for position, header in enumerate(headers):
+        result.add_column(text(header), justify="left" if position < left else "right", overflow="fold")
+    return result

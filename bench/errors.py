@@ -1,0 +1,33 @@
+"""The error and the warning that a user can act on, and the wording that they share."""
+
+from collections.abc import Iterable
+
+LONGEST_MESSAGE = 2000
+
+
+class InputError(ValueError):
+    """Wrong usage or input. The command line prints the message and exits with status 2."""
+
+
+class BenchWarning(UserWarning):
+    """Something went wrong, and the work went on without it."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a mistyped name, with the nearest match, or else all the choices."""
+    from difflib import get_close_matches
+
+    choices = {choice.lower(): choice for choice in known}
+    if nearest := get_close_matches(name.lower(), choices, n=1):
+        return InputError(f"Unknown {kind} {name!r}. Did you mean {choices[nearest[0]]!r}?")
+    return InputError(f"Unknown {kind} {name!r}. Known: {', '.join(sorted(choices.values())) or 'none'}.")
+
+
+def describe(error: BaseException) -> str:
+    """An exception in one line, as a cube or a warning records it."""
+    return f"{type(error).__name__}: {error}".removesuffix(": ")[:LONGEST_MESSAGE]
+
+
+def install_command(extra: str) -> str:
+    """What to type to get one of the project's extras."""
+    return f'pip install ".[{extra}]" (in a clone of causal-direction-bench)'

@@ -1,0 +1,1 @@
+"""The plugin author's kit: a package to start from, and checks."""

@@ -1,0 +1,1 @@
+"""Leaderboards for people: in the terminal, as documents and as figures."""

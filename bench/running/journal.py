@@ -1,0 +1,124 @@
+"""Finished trials, kept in SQLite so that no run computes them twice."""
+
+import json
+import sqlite3
+import time
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import BenchWarning
+from ..folders import cache_folder
+from .results import COLUMNS, Block
+
+_SCHEMA = """
+PRAGMA synchronous = OFF;
+CREATE TABLE IF NOT EXISTS blocks (key TEXT, trials INTEGER, rows BLOB, labels BLOB, checksum INTEGER);
+CREATE INDEX IF NOT EXISTS blocks_by_key ON blocks (key);
+"""
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+
+
+class _DamagedError(Exception):
+    """A block does not match its checksum."""
+
+
+class Journal:
+    """Blocks of results by key. Trouble with the file costs a warning, never the run.
+
+    SQLite's rollback journal makes each write whole or absent, even after a kill or on a full disk,
+    and unlike its write-ahead log it works in a cluster's shared home folder. Writes are not synced:
+    what a power cut tears, the checksums catch.
+    """
+
+    def __init__(self) -> None:
+        self.path = cache_folder() / "journal.sqlite"
+        self._connection: sqlite3.Connection | None = None
+        self._warned = False
+
+    def read(self, key: str) -> list[Block]:
+        """All that is filed under `key`."""
+        with self._tolerated():
+            found = self._open().execute("SELECT rows, labels, checksum FROM blocks WHERE key = ?", [key])
+            return [_decoded(key, *record) for record in found.fetchall()]
+        return []
+
+    def write(self, blocks: list[tuple[str, Block]]) -> None:
+        """File blocks under their keys."""
+        records = []
+        for key, block in blocks:
+            rows, labels = (
+                block.rows.astype("<f8").tobytes(),
+                json.dumps([block.notes, block.details]).encode(),
+            )
+            records.append((key, len(block.rows), rows, labels, _checksum(key, rows, labels)))
+        with self._tolerated(), self._open() as connection:
+            connection.executemany("INSERT INTO blocks VALUES (?, ?, ?, ?, ?)", records)
+
+    def count(self) -> int:
+        """The number of trials on file."""
+        with self._tolerated():
+            if self.path.exists():
+                return int(self._open().execute("SELECT total(trials) FROM blocks").fetchone()[0])
+        return 0
+
+    def files(self) -> list[Path]:
+        """The journal and the damaged ones that were set aside."""
+        return sorted(self.path.parent.glob(f"{self.path.name}*"))
+
+    def clear(self) -> None:
+        """Forget everything. The file stays, since another run may have it open."""
+        with self._tolerated():
+            if self.path.exists():
+                self._open().executescript("DELETE FROM blocks; VACUUM;")
+        for damaged in self.path.parent.glob(f"{self.path.name}.damaged-*"):
+            damaged.unlink()
+
+    def close(self) -> None:
+        """Let go of the file."""
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def _open(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(self.path, timeout=60)
+            self._connection.executescript(_SCHEMA)
+        return self._connection
+
+    @contextmanager
+    def _tolerated(self) -> Iterator[None]:
+        try:
+            try:
+                yield
+            except (_DamagedError, sqlite3.DatabaseError) as error:
+                self.close()
+                if not getattr(error, "sqlite_errorname", _DAMAGE[0]).startswith(_DAMAGE):
+                    raise
+                aside = self.path.replace(f"{self.path}.damaged-{time.time_ns()}")
+                warnings.warn(
+                    f"The journal was damaged and is set aside as {aside}.", BenchWarning, stacklevel=1
+                )
+        except (sqlite3.Error, OSError) as error:
+            if not self._warned:
+                message = f"The journal {self.path} cannot be used ({error}). The run goes on without it."
+                warnings.warn(message, BenchWarning, stacklevel=1)
+            self._warned = True
+
+
+def _checksum(key: str, rows: bytes, labels: bytes) -> int:
+    return zlib.crc32(rows, zlib.crc32(key.encode() + labels))
+
+
+def _decoded(key: str, rows: object, labels: object, checksum: object) -> Block:
+    if not (
+        isinstance(rows, bytes) and isinstance(labels, bytes) and _checksum(key, rows, labels) == checksum
+    ):
+        raise _DamagedError
+    notes, details = json.loads(labels)
+    return Block(np.frombuffer(rows, "<f8").reshape(-1, len(COLUMNS) + len(details)), notes, details)

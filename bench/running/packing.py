@@ -1,0 +1,119 @@
+"""A plan made ready for workers, with the keys under which its results are filed."""
+
+import pickle
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cloudpickle
+import numpy as np
+
+from ..conditions import Condition
+from ..contract import Entry, Pair, Recorded
+from ..errors import InputError, describe
+from ..plan import Plan
+from ..sampling import distinct_series
+from .sources import Sources, digest
+from .trials import Task
+
+
+class PackedPlan:
+    """The plan's methods and conditions as bytes, and their fingerprints."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.sources = plan, Sources()
+        self._framework = self.sources.pack(None).digest
+        self._code: dict[Entry, str] = {}
+        self._data: dict[str, str] = {}
+        self._distinct: dict[int, list[tuple[Pair, list[int]]]] = {}
+        self.method_prints = [
+            self._fingerprint(choice.method, (choice.method.function, choice.method.prepare, choice.values))
+            for choice in plan.methods
+        ]
+        self.condition_prints = [self._condition_print(condition) for condition in plan.conditions]
+        self._methods = [
+            cloudpickle.dumps(replace(choice, method=replace(choice.method, plot=None)))
+            for choice in plan.methods
+        ]
+
+    def key(self, method: int, condition: int) -> str:
+        """The journal's key. What `prepare` sees follows from the condition, so the key covers that too."""
+        return digest(self.method_prints[method], self.condition_prints[condition], sys.version_info[:2])
+
+    def source_print(self, condition: Condition) -> str:
+        """The fingerprint of a generator's code, or of a recorded system's data."""
+        if not condition.pairs:
+            return self.code_print(condition.dataset)
+        if condition.origin not in self._data:
+            self._data[condition.origin] = _data_print(condition.pairs)
+        return self._data[condition.origin]
+
+    def code_print(self, entry: Entry) -> str:
+        """The fingerprint of an entry's code."""
+        if entry not in self._code:
+            self._code[entry] = self._fingerprint(entry, entry.function)
+        return self._code[entry]
+
+    def task(self, index: int, cells: np.ndarray) -> Task:
+        """The task for rows of trial and method in the condition at `index`."""
+        plan, condition = self.plan, self.plan.conditions[index]
+        methods = {method: self._methods[method] for method in np.unique(cells[:, 1]).tolist()}
+        recorded, distinct = {}, []
+        if condition.pairs:
+            recorded = {trial: _portable(condition.pairs[trial]) for trial in np.unique(cells[:, 0]).tolist()}
+            if any(plan.methods[method].method.prepare for method in methods):
+                if index not in self._distinct:
+                    self._distinct[index] = distinct_series(condition, plan.seed)
+                distinct = [(_portable(pair), sides) for pair, sides in self._distinct[index]]
+            # The pairs are loaded already, so a worker needs neither the loader nor its imports.
+            condition = replace(
+                condition, dataset=Recorded(condition.dataset.name, _loaded_already), pairs=()
+            )
+        payload = cloudpickle.dumps(condition)
+        return Task(
+            payload, self.condition_prints[index], methods, cells, plan.seed, plan.raw, recorded, distinct
+        )
+
+    def _condition_print(self, condition: Condition) -> str:
+        distortions = [
+            (distortion.name, self.code_print(distortion), _value_prints(values))
+            for distortion, values in condition.distortions
+        ]
+        source, values = self.source_print(condition), _value_prints(condition.values)
+        return digest(
+            self._framework, source, condition.origin, values, distortions, self.plan.seed, self.plan.raw
+        )
+
+    def _fingerprint(self, entry: Entry, thing: object) -> str:
+        try:
+            return self.sources.pack(thing, entry.requires).digest
+        except (pickle.PicklingError, TypeError, ValueError) as error:
+            raise InputError(f"{entry.name} cannot be sent to a worker process. {describe(error)}") from error
+
+
+def _loaded_already() -> list[Pair]:
+    return []
+
+
+def _portable(pair: Pair) -> Pair:
+    return Pair(pair.cause, pair.effect, "", pair.linked)
+
+
+def _value_prints(values: dict[str, object]) -> list[tuple[str, bytes]]:
+    """Pickled, since the text of an array or of a function does not tell two of them apart."""
+    plain = {
+        name: float(value) if type(value) is int and abs(value) < 2**53 else value
+        for name, value in values.items()
+    }
+    return [(name, cloudpickle.dumps(value)) for name, value in sorted(plain.items())]
+
+
+def _data_print(pairs: Sequence[Pair]) -> str:
+    prints = []
+    for pair in pairs:
+        arrays = [np.asarray(series) for series in (pair.cause, pair.effect)]
+        contents = [array.tolist() if array.dtype.hasobject else array.tobytes() for array in arrays]
+        prints.append(
+            digest(bool(pair.linked), [(array.dtype.str, array.shape) for array in arrays], *contents)
+        )
+    return digest(*prints)

@@ -1,0 +1,65 @@
+"""Where tasks go: to threads here, or to a Dask cluster. Either way each is supervised in its own process."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..errors import InputError, install_command
+from .supervisor import Outcome, dismiss, supervise
+from .trials import Task
+from .worker import Setup
+
+
+@dataclass(frozen=True)
+class Pool:
+    """A way to submit tasks, and how many to keep under way."""
+
+    submit: Callable[[Task], Future[Outcome]]
+    width: Callable[[], int]
+
+
+@contextmanager
+def local_pool(setup: Setup, jobs: int | None) -> Iterator[Pool]:
+    """`jobs` workers on this machine, by default one for each core that this process may use."""
+    width = jobs or (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    threads = ThreadPoolExecutor(width)
+    try:
+        yield Pool(lambda task: threads.submit(supervise, setup, task), lambda: width)
+    finally:
+        dismiss(setup.run)
+        threads.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def cluster_pool(setup: Setup, client: Any) -> Iterator[Pool]:
+    """One worker for each thread of a Dask cluster, given as a client or a scheduler's address."""
+    try:
+        import distributed
+    except ImportError:
+        raise InputError(f"A cluster needs Dask: {install_command('dask')}.") from None
+    with ExitStack() as stack:
+        if isinstance(client, str):
+            try:
+                client = stack.enter_context(distributed.Client(client, timeout="10s", set_as_default=False))
+            except (OSError, ValueError) as error:
+                raise InputError(f"Cannot reach the Dask scheduler at {client}: {error}") from error
+        # The setup holds the plugins' source, so it travels once and not with each task.
+        shared = client.submit(replace, setup, path=None, pure=False)
+
+        def submit(task: Task) -> Future[Outcome]:
+            future: Future[Outcome] = executor.submit(supervise, shared, task)
+            return future
+
+        executor = client.get_executor(pure=False, retries=2)
+        try:
+            # Two tasks to a thread hide the round trip. Asked each time, since clusters grow and shrink.
+            yield Pool(submit, lambda: 2 * max(1, sum(client.nthreads().values())))
+        finally:
+            with suppress(OSError):
+                executor.shutdown(wait=False)
+                client.run(dismiss, setup.run, on_error="ignore")

@@ -1,0 +1,91 @@
+"""A worker process: it takes pickled tasks on standard input, and answers on standard output."""
+
+import os
+import pickle
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import metadata
+from importlib.abc import MetaPathFinder, SourceLoader
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
+from pathlib import Path
+
+from .pulse import Pulse
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What every worker of one run starts from.
+
+    `path` is the run's import path, or None on a cluster, where `versions` are checked instead.
+    `modules` holds the path and source of local modules.
+    """
+
+    run: str
+    path: list[str] | None
+    modules: dict[str, tuple[str, bytes]]
+    versions: dict[str, str]
+    timeout: float
+    memory: float | None
+
+
+class _Snapshot(MetaPathFinder, SourceLoader):
+    """Imports local modules as they were when the run began."""
+
+    def __init__(self, modules: dict[str, tuple[str, bytes]]) -> None:
+        self._paths = {name: path for name, (path, _) in modules.items()}
+        self._sources = dict(modules.values())
+        self._folders = {name.rsplit(".", up)[0] for name in modules for up in range(1, name.count(".") + 1)}
+
+    def find_spec(self, fullname: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if fullname in self._paths:
+            return spec_from_file_location(fullname, self._paths[fullname], loader=self)
+        return ModuleSpec(fullname, None, is_package=True) if fullname in self._folders else None
+
+    def get_filename(self, fullname: str) -> str:
+        return self._paths[fullname]
+
+    def get_data(self, path: str) -> bytes:
+        return self._sources[path] if path in self._sources else Path(path).read_bytes()
+
+    def get_resource_reader(self, fullname: str) -> object:
+        from importlib.machinery import SourceFileLoader
+
+        return SourceFileLoader(fullname, self._paths[fullname]).get_resource_reader(fullname)
+
+
+def main(pulse_file: str) -> None:
+    """Serve tasks until standard input closes."""
+    # The pipes move aside, so that a method that prints or prompts cannot get into them.
+    with os.fdopen(os.dup(0), "rb") as requests, os.fdopen(os.dup(1), "wb") as replies:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        # When the machine runs out of memory, Linux should take a worker and not the run.
+        with suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_text("1000")
+        pulse = Pulse(pulse_file)
+        from .trials import run_task
+
+        reply: object = _adopt(pickle.load(requests))
+        with suppress(EOFError, BrokenPipeError):
+            while True:
+                sys.stdout.flush()
+                pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
+                replies.flush()
+                reply = run_task(pickle.load(requests), pulse)
+
+
+def _adopt(setup: Setup) -> list[str]:
+    """Take on the run's imports. Returns the libraries whose version here is another."""
+    sys.meta_path.insert(0, _Snapshot(setup.modules))
+    if setup.path is not None:
+        sys.path[:] = setup.path
+        return []
+    differing = []
+    for name, version in setup.versions.items():
+        # A library that is missing fails the methods that need it, and only those.
+        with suppress(metadata.PackageNotFoundError):
+            if metadata.version(name) != version:
+                differing.append(f"{name} {metadata.version(name)}, not {version}")
+    return differing

@@ -1,0 +1,19 @@
+"""The built-in datasets and distortions, as an ordinary plugin."""
+
+import bench
+
+
+@bench.hookimpl
+def bench_datasets() -> "list[bench.Synthetic | bench.Recorded]":
+    """The groups ``synthetic`` and ``stress``, and the public recordings."""
+    from . import stress, synthetic
+
+    return [*synthetic.DATASETS, *stress.DATASETS]
+
+
+@bench.hookimpl
+def bench_distortions() -> "list[bench.Distortion]":
+    """What recording does to a pair."""
+    from . import distortions
+
+    return distortions.DISTORTIONS

@@ -1,0 +1,32 @@
+"""The built-in methods, as an ordinary plugin."""
+
+import bench
+
+
+@bench.hookimpl
+def bench_methods() -> "list[bench.Method]":
+    """Every built-in method. Their modules import numpy alone: scipy loads its parts on first use."""
+    from . import controls, granger, panels, phase_slope, sic, transfer_entropy
+    from .stability import iqc, noiseless, noisy
+
+    fft, algebra, regression = ["scipy.fft"], ["scipy.linalg"], ["scipy.linalg", "scipy.special"]
+    return [
+        bench.Method("sic", sic.sic, requires=fft, routine=True, plot=panels.spectra_and_gain),
+        bench.Method(
+            "sic-whitened", sic.sic_whitened, requires=fft, prepare=sic.typical_spectrum, routine=True
+        ),
+        bench.Method(
+            "stability", noiseless.stability, requires=algebra, routine=True, plot=panels.gain_growth
+        ),
+        bench.Method("stability-noisy", noisy.stability_noisy, requires=algebra + fft, routine=True),
+        bench.Method("stability-iqc", iqc.stability_iqc, requires=["cvxpy"]),
+        bench.Method("granger", granger.granger, requires=["statsmodels.tsa.stattools"]),
+        bench.Method("granger-fast", granger.granger_fast, requires=regression, routine=True),
+        bench.Method("granger-reversed", granger.granger_reversed, requires=regression),
+        bench.Method("transfer-entropy", transfer_entropy.transfer_entropy, requires=["scipy.spatial"]),
+        bench.Method("phase-slope", phase_slope.phase_slope, requires=fft, routine=True),
+        bench.Method("coin", controls.coin, control=True),
+        bench.Method("variance", controls.variance, control=True, scale_free=False),
+        bench.Method("smoothness", controls.smoothness, control=True),
+        bench.Method("onset", controls.onset, control=True),
+    ]

@@ -1,0 +1,43 @@
+"""Controls: rules that know nothing of causation. Where one beats chance, the dataset has a shortcut."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from bench import Array, Verdict
+
+from .common import precedence, refusal, root_mean_square, standardised
+
+
+def coin(x: Array, y: Array, rng: np.random.Generator) -> Verdict:
+    """A control: the toss of a coin."""
+    return Verdict(float(rng.choice([-1, 1]) * precedence(standardised(x), standardised(y))))
+
+
+def variance(x: Array, y: Array) -> Verdict:
+    """A control: the series with the larger variance is the effect. It can only win under --raw."""
+    return _larger_is_the_cause(x, y, lambda series: 1 / root_mean_square(series - series.mean()))
+
+
+def smoothness(x: Array, y: Array) -> Verdict:
+    """A control: the smoother series is the effect."""
+    return _larger_is_the_cause(x, y, roughness)
+
+
+def onset(x: Array, y: Array) -> Verdict:
+    """A control: the series with the quieter first sample is the effect, as in a record that starts at rest."""
+    return _larger_is_the_cause(x, y, lambda series: abs(series[0]) / root_mean_square(series) + 1e-12)
+
+
+def roughness(series: Array) -> float:
+    """The size of a series' steps, relative to its spread."""
+    return root_mean_square(np.diff(standardised(series)))
+
+
+def _larger_is_the_cause(x: Array, y: Array, measure: Callable[[Array], float]) -> Verdict:
+    if refused := refusal(x, y, 2):
+        return refused
+    forward, backward = float(measure(x)), float(measure(y))
+    confidence = math.log(forward) - math.log(backward)
+    return Verdict(confidence if abs(confidence) > 1e-12 else 0.0, forward, backward)

@@ -1,0 +1,142 @@
+"""Granger's test: does the past of one series improve the prediction of the other?"""
+
+import math
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+import scipy
+
+from bench import Array, Between, Verdict
+
+from .common import SIGNIFICANCE, impartially, refusal
+from .lagged import FLOOR, LaggedPair
+
+Lag = Annotated[int, Between(1, 1000)]
+DEFAULT_MAX_LAG = 30
+# The automatic order leaves at least this many samples for each lag.
+SAMPLES_PER_LAG = 6
+
+
+@dataclass(frozen=True)
+class FTest:
+    """One direction's test. `gain` is the log ratio of the restricted to the full residual sum."""
+
+    statistic: float
+    gain: float
+    p_value: float
+
+    @classmethod
+    def of(cls, restricted: float, full: float, freedom: float, lag: int, n: int) -> "FTest":
+        """From the residual sums of a standardised target. A perfect fit is the strongest evidence."""
+        full = max(full, FLOOR * n)
+        restricted = max(restricted, full)
+        statistic = (restricted - full) / full * freedom / lag
+        return cls(
+            statistic, math.log(restricted / full), float(scipy.special.fdtrc(lag, freedom, statistic))
+        )
+
+
+def granger(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = DEFAULT_MAX_LAG) -> Verdict:
+    """Granger's F-test in both directions, by statsmodels: the baseline as people run it.
+
+    forward and backward are the F statistics. The confidence is the difference of the two log ratios
+    of restricted to full residual sum. The p-value is the winning direction's, doubled for the two
+    tests, and the verdict is decided where it is under 0.05.
+
+    lag: the order. By default the one with the least AIC, chosen once for both directions.
+    max_lag: the highest order considered, or a sixth of the length if that is less.
+    """
+
+    def method(x: Array, y: Array) -> Verdict:
+        order = lag or _lagged(x, y, None, max_lag).best_order()
+        return _verdict(_statsmodels_test(x, y, order), _statsmodels_test(y, x, order), order)
+
+    return _guarded(method, x, y, lag)
+
+
+def granger_fast(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = DEFAULT_MAX_LAG) -> Verdict:
+    """The numbers of granger, from one factorisation that serves every order and both directions.
+
+    The parameters are those of granger.
+    """
+    return _guarded(lambda x, y: _verdict(*both_tests(x, y, lag, max_lag)), x, y, lag)
+
+
+def granger_reversed(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = DEFAULT_MAX_LAG) -> Verdict:
+    """Time-reversed Granger: a true lead turns round when time does, and an effect of noise does not.
+
+    forward is the log ratio of residual sums for x→y, less the same on the reversed series, and the
+    confidence is forward − backward. It is decided where the ordinary test is, and agrees.
+    The parameters are those of granger.
+    """
+
+    def method(x: Array, y: Array) -> Verdict:
+        ahead, behind, order = both_tests(x, y, lag, max_lag)
+        mirror_ahead, mirror_behind, _ = both_tests(x[::-1].copy(), y[::-1].copy(), order, max_lag)
+        forward, backward = ahead.gain - mirror_ahead.gain, behind.gain - mirror_behind.gain
+        plain = _verdict(ahead, behind, order)
+        verdict = replace(
+            plain, confidence=_beyond_rounding(forward - backward), forward=forward, backward=backward
+        )
+        if verdict.confidence * plain.confidence > 0:
+            return verdict
+        return replace(verdict, decided=False, note="Reversing time does not confirm the lead.")
+
+    return _guarded(method, x, y, lag)
+
+
+def both_tests(
+    x: Array, y: Array, lag: int | None, max_lag: int = DEFAULT_MAX_LAG
+) -> tuple[FTest, FTest, int]:
+    """The tests of x→y and y→x on standardised series, and their order."""
+    pair = _lagged(x, y, lag, max_lag)
+    order = lag or pair.best_order()
+    forward, backward = (FTest.of(*sums, order, len(x)) for sums in pair.residual_sums(order))
+    return forward, backward, order
+
+
+def _guarded(method: Callable[[Array, Array], Verdict], x: Array, y: Array, lag: int | None) -> Verdict:
+    return refusal(x, y, 3 * (lag or 1) + 3) or impartially(method, x, y)
+
+
+def _lagged(x: Array, y: Array, lag: int | None, max_lag: int) -> LaggedPair:
+    return LaggedPair(x, y, lag or min(max_lag, len(x) // SAMPLES_PER_LAG))
+
+
+def _statsmodels_test(cause: Array, effect: Array, lag: int) -> FTest:
+    from statsmodels.regression.linear_model import OLS
+    from statsmodels.tools.sm_exceptions import InfeasibleTestError
+    from statsmodels.tsa.stattools import grangercausalitytests
+    from statsmodels.tsa.tsatools import lagmat
+
+    with warnings.catch_warnings():
+        # Noiseless data has dependent regressors, which its Wald test, unused here, warns about.
+        warnings.simplefilter("ignore")
+        try:
+            # It tests whether the second column causes the first. A list keeps it to the one order.
+            restricted, full, _ = grangercausalitytests(np.column_stack([effect, cause]), [lag])[lag][1]
+        except InfeasibleTestError:
+            # It refuses a perfect fit. Its own two regressions still give the residual sums.
+            own = np.column_stack([np.ones(len(effect) - lag), lagmat(effect, lag, trim="both")])
+            both = np.column_stack([own, lagmat(cause, lag, trim="both")])
+            restricted, full = (OLS(effect[lag:], regressors).fit() for regressors in (own, both))
+    return FTest.of(float(restricted.ssr), float(full.ssr), float(full.df_resid), lag, len(effect))
+
+
+def _verdict(forward: FTest, backward: FTest, lag: int) -> Verdict:
+    confidence = _beyond_rounding(forward.gain - backward.gain)
+    winner, loser = (forward, backward) if confidence > 0 else (backward, forward)
+    p_value = min(1.0, 2 * winner.p_value)
+    decided, note = p_value < SIGNIFICANCE, ""
+    if not decided:
+        note = "Neither series helps significantly to predict the other."
+    elif 2 * loser.p_value < SIGNIFICANCE:
+        note = "The other direction is significant too, though weaker."
+    return Verdict(confidence, forward.statistic, backward.statistic, decided, p_value, note, {"lag": lag})
+
+
+def _beyond_rounding(difference: float) -> float:
+    return difference if abs(difference) > 1e-12 else 0.0

@@ -1,0 +1,52 @@
+"""The noisy program in cvxpy, for any convex set of errors."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from bench import Array
+
+from .windows import toeplitz
+
+# From the cvxpy expression of the error, the constraints on it.
+ErrorSet = Callable[[Any], Sequence[Any]]
+
+
+def peak_bound(bound: float) -> ErrorSet:
+    """No error exceeds `bound`."""
+    return lambda error: [error <= bound, error >= -bound]
+
+
+def squared_gain(cause: Array, low: Array, high: Array, allowed: ErrorSet, ceiling: float) -> float:
+    """min ‖T(g)‖², up to `ceiling`, such that g∗cause plus an allowed error lies between `low` and `high`."""
+    import cvxpy as cp
+
+    n = len(cause)
+    taps, gain = cp.Variable(n), cp.Variable()
+    # T(g) with its columns reversed: a symmetric Hankel matrix with the same norm.
+    hankel = cp.hstack([np.zeros(n - 1), taps])[np.add.outer(np.arange(n), np.arange(n))]
+    constraints = [hankel << gain * np.eye(n), hankel >> -gain * np.eye(n)]
+    output: Any = low
+    if not np.array_equal(low, high):
+        output, exact = cp.Variable(n), low == high
+        above, below = np.isfinite(low) & ~exact, np.isfinite(high) & ~exact
+        constraints += [output[exact] == low[exact]] * bool(exact.any())
+        constraints += [output[above] >= low[above]] * bool(above.any())
+        constraints += [output[below] <= high[below]] * bool(below.any())
+    # The wrong direction is infeasible, or nearly so, and solvers fail there. So any miss is allowed, at
+    # a price: the optimum is then a lower bound, exact where no miss is bought.
+    miss, largest_miss = cp.Variable(n), cp.Variable()
+    constraints += [
+        miss <= largest_miss,
+        miss >= -largest_miss,
+        *allowed(output - toeplitz(cause) @ taps - miss / ceiling),
+    ]
+    problem = cp.Problem(cp.Minimize(gain + largest_miss), constraints)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        problem.solve(solver=cp.CLARABEL)
+    if problem.status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
+        raise ArithmeticError(f"Clarabel ended as {problem.status}")
+    return min(float(problem.value) ** 2, ceiling)

@@ -1,0 +1,8 @@
+"""Studies."""
+
+import bench
+
+
+@bench.hookimpl
+def bench_commands():
+    return []
