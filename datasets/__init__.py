@@ -7,8 +7,9 @@ import bench
 def bench_datasets() -> "list[bench.Synthetic | bench.Recorded]":
     """The groups ``synthetic`` and ``stress``, and the public recordings."""
     from . import stress, synthetic
+    from .public import accounts, catalogue, samples
 
-    return [*synthetic.DATASETS, *stress.DATASETS]
+    return [*synthetic.DATASETS, *stress.DATASETS, *catalogue.datasets(), *samples.DATASETS, *accounts.DATASETS]
 
 
 @bench.hookimpl

@@ -18,7 +18,7 @@ SCATTER_MM = 0.1
 # One step of the clock is both the synaptic delay and the refractory time.
 TICK = 0.002
 # A rested synapse's effect, tuned to about 0.1 network bursts a second.
-SYNAPSE_MV = 9.0
+SYNAPSE_MV = 11.6
 
 FIELD_HZ, THETA_HZ = 1252.0, 8.0
 

@@ -10,6 +10,8 @@ import click
 
 from ..errors import InputError
 from .cache import cache
+from .data import export, fetch
+from .infer import infer
 from .listing import list_command
 from .run import run
 
@@ -44,7 +46,7 @@ class _Commands(click.Group):
 @click.group(
     "bench",
     cls=_Commands,
-    commands=[run, list_command, cache],
+    commands=[run, infer, list_command, fetch, export, cache],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="causal-direction-bench")

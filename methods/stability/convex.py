@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -38,15 +39,13 @@ def squared_gain(cause: Array, low: Array, high: Array, allowed: ErrorSet, ceili
     # The wrong direction is infeasible, or nearly so, and solvers fail there. So any miss is allowed, at
     # a price: the optimum is then a lower bound, exact where no miss is bought.
     miss, largest_miss = cp.Variable(n), cp.Variable()
-    constraints += [
-        miss <= largest_miss,
-        miss >= -largest_miss,
-        *allowed(output - toeplitz(cause) @ taps - miss / ceiling),
-    ]
-    problem = cp.Problem(cp.Minimize(gain + largest_miss), constraints)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        problem.solve(solver=cp.CLARABEL)
-    if problem.status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
-        raise ArithmeticError(f"Clarabel ended as {problem.status}")
-    return min(float(problem.value) ** 2, ceiling)
+    constraints += [miss <= largest_miss, miss >= -largest_miss]
+    # One program in three scalings: each trips the solver now and then, but seldom on the same data.
+    for price in (ceiling**0.5, 1.0, ceiling):
+        error = output - toeplitz(cause) @ taps - miss * (price / ceiling)
+        problem = cp.Problem(cp.Minimize(gain + price * largest_miss), [*constraints, *allowed(error)])
+        with warnings.catch_warnings(action="ignore"), suppress(cp.SolverError):
+            problem.solve(solver=cp.CLARABEL)
+        if problem.status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
+            return min(float(problem.value) ** 2, ceiling)
+    raise ArithmeticError(f"Clarabel ended as {problem.status or 'failed'}")

@@ -1,0 +1,65 @@
+"""``bench fetch`` and ``bench export``."""
+
+from pathlib import Path
+
+import click
+
+from .options import parse_vary, plugin_option, seed_option, vary_option
+
+
+@click.command()
+@click.argument("datasets", nargs=-1)
+@plugin_option
+def fetch(datasets: tuple[str, ...], plugins: tuple[str, ...]) -> None:
+    """Download recorded datasets ahead of their first use.
+
+    Without DATASETS, the group `measured`. BENCH_DATA moves the folder.
+
+    \b
+    Examples:
+      bench fetch
+      bench fetch daisy echo
+    """
+    from ..contract import Recorded
+    from ..folders import data_folder
+    from ..registry import load_registry
+    from ..selection import choose_datasets
+
+    for group, _ in choose_datasets(datasets or ["measured"], load_registry(plugins)):
+        for dataset in group:
+            if isinstance(dataset, Recorded) and dataset.fetch:
+                dataset.fetch()
+                click.echo(f"{dataset.name}: ready in {data_folder()}")
+            else:
+                click.echo(f"{dataset.name}: nothing to download. `bench list {dataset.name}` says what it needs.")
+
+
+@click.command()
+@click.argument("datasets", nargs=-1, required=True)
+@click.option("--out", type=click.Path(path_type=Path), help="A new folder.  [default: the dataset's name]")
+@click.option("--trials", type=click.IntRange(1, 100_000), default=10, show_default=True, help="Pairs for each synthetic condition.")
+@vary_option
+@seed_option
+@plugin_option
+def export(
+    datasets: tuple[str, ...], out: Path | None, trials: int, vary: tuple[str, ...], seed: int, plugins: tuple[str, ...]
+) -> None:
+    """Write datasets' pairs as CSV files, with a list that `bench run --datasets` reads.
+
+    \b
+    Examples:
+      bench export fir:taps=20 --trials 5 --out my-pairs
+      bench run --methods sic --datasets my-pairs/pairs.toml
+    """
+    from ..reading.pair_list import LIST_NAME, write_pair_list
+    from ..registry import load_registry
+    from ..sampling import pairs
+    from ..selection import choose_datasets, listed
+
+    chosen = [dataset for group, _ in choose_datasets(datasets, load_registry(plugins)) for dataset in group]
+    name = Path(listed(datasets)[0].partition(":")[0]).stem
+    credit = " ".join(dict.fromkeys(dataset.credit for dataset in chosen if dataset.credit))
+    drawn = pairs(datasets, trials=trials, seed=seed, vary=parse_vary(vary), plugins=plugins)
+    folder = out or Path(name)
+    count = write_pair_list(drawn, folder, name, credit)
+    click.echo(f"Wrote {count:,} pairs, listed in {folder / LIST_NAME}")

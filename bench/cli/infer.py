@@ -1,0 +1,82 @@
+"""``bench infer``."""
+
+from typing import Any
+
+import click
+
+from ..errors import InputError
+from .options import plugin_option
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE [FILE]")
+@click.option("--x", metavar="COLUMN", help="The first series, by name or by position from 1.")
+@click.option("--y", metavar="COLUMN", help="The second series. With two files, a column of the second.")
+@click.option("--methods", multiple=True, metavar="A,B:key=value", help="The methods to ask, in place of the usual ones.")
+@click.option("--all-pairs", is_flag=True, help="Judge every two signals, corrected for the number of pairs.")
+@click.option("--time", metavar="COLUMN", help="The time column, or `none` to go by the order of the rows.")
+@click.option(
+    "--gaps",
+    type=click.Choice(["longest", "interpolate", "ignore"]),
+    help="For missing values or uneven time: use the longest complete stretch, interpolate, or close the gaps.",
+)
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where the file is ambiguous.")
+@click.option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y, where the file is ambiguous.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the longest]")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--plot", metavar="FILE", help="Draw the evidence, as PNG, SVG or PDF.")
+@plugin_option
+def infer(
+    files: tuple[str, ...],
+    x: str | None,
+    y: str | None,
+    methods: tuple[str, ...],
+    all_pairs: bool,
+    as_json: bool,
+    plot: str | None,
+    plugins: tuple[str, ...],
+    **reading: Any,
+) -> None:
+    """Say which of two series in your file drives the other.
+
+    FILE is CSV, TSV or blank-separated text, xlsx, parquet, npy, npz, mat or wav, of up to 2 GB, or - for
+    standard input. Two files are joined on time. Columns need no naming where there are just two series.
+
+    \b
+    Examples:
+      bench infer data.csv --x rain --y flow
+      bench infer rain.csv flow.csv --gaps longest --plot evidence.png
+      bench infer sensors.xlsx --all-pairs
+    """
+    if len(files) > 2:
+        raise InputError("Give one file, or two to be joined on time.")
+    if all_pairs and (x or y or plot or len(files) > 1):
+        raise InputError("--all-pairs takes one file, and none of --x, --y and --plot.")
+    from ..reading.series import read_all_pairs, read_pair
+    from ..reading.table import Options
+    from ..registry import load_registry
+    from ..report import answer
+
+    registry = load_registry(plugins)
+    choices = answer.panel_of(methods, registry)
+    if all_pairs:
+        result: answer.Answer | answer.Survey = answer.survey(read_all_pairs(files[0], Options(**reading)), choices[0])
+    else:
+        if plot:
+            from ..report import evidence, style
+
+            style.check_figure_path(plot)
+        pair = read_pair(files, x, y, Options(**reading))
+        result = answer.consult(pair, choices)
+    if as_json:
+        import json
+
+        for note in result.notes:
+            click.echo(f"Note: {note}", err=True)
+        click.echo(json.dumps(result.as_json(), allow_nan=False, indent=2))
+    else:
+        result.print()
+    if plot and isinstance(result, answer.Answer):
+        style.save_figure(evidence.evidence(pair, result.headline, registry), plot)
+    if result.failed:
+        raise SystemExit(1)
