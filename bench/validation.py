@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from .contract import Array, Verdict
 from .errors import InputError
 
-MOST_DETAILS = 32
+MOST_DETAILS = 200
 
 
 def as_series(values: ArrayLike, name: str) -> Array:

@@ -6,11 +6,21 @@ import bench
 @bench.hookimpl
 def bench_methods() -> "list[bench.Method]":
     """Every built-in method. Their modules import numpy alone: scipy loads its parts on first use."""
-    from . import controls, granger, panels, phase_slope, sic, transfer_entropy
+    from . import controls, granger, innovations, panels, phase_slope, sic, transfer_entropy
+    from .auto import verdict
     from .stability import iqc, noiseless, noisy
 
     fft, algebra, regression = ["scipy.fft"], ["scipy.linalg"], ["scipy.linalg", "scipy.special"]
+    fitted = "Fitted to simulated systems only. The measured pairs were seen while it was designed."
     return [
+        bench.Method("auto", verdict.auto, requires=regression + fft, routine=True, fitted=fitted),
+        bench.Method(
+            "innovations",
+            innovations.innovations,
+            requires=regression + fft,
+            routine=True,
+            plot=panels.lagged_dependence,
+        ),
         bench.Method("sic", sic.sic, requires=fft, routine=True, plot=panels.spectra_and_gain),
         bench.Method(
             "sic-whitened", sic.sic_whitened, requires=fft, prepare=sic.typical_spectrum, routine=True

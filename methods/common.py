@@ -40,6 +40,15 @@ def standardised(series: Array) -> Array:
     return centred
 
 
+def detrended(series: Array) -> Array:
+    """A standardised copy without its linear trend."""
+    times = np.arange(len(series), dtype=float)
+    times -= times[-1] / 2
+    times *= -(times @ series) / (times @ times)
+    times += series
+    return standardised(times)
+
+
 def precedence(x: Array, y: Array) -> int:
     """An arbitrary order on standardised series: 1 or -1, flipping under a swap, or 0 if they are equal."""
     for stop in (8, len(x)):
@@ -49,12 +58,16 @@ def precedence(x: Array, y: Array) -> int:
     return 0
 
 
-def impartially(method: Callable[[Array, Array], Verdict], x: Array, y: Array) -> Verdict:
-    """Apply `method` to the standardised pair in a fixed order, so that rounding cannot favour an argument."""
-    x, y = standardised(x), standardised(y)
-    order = precedence(x, y)
+def impartially(
+    method: Callable[[Array, Array], Verdict], x: Array, y: Array, standardise: bool = True
+) -> Verdict:
+    """Apply `method` to the pair in a fixed order, so that rounding cannot favour an argument."""
+    standard = standardised(x), standardised(y)
+    order = precedence(*standard)
     if order == 0:
         return undecided("The two series are the same, apart from their units.")
+    x, y = standard if standardise else (x, y)
+    del standard
     if order > 0:
         return method(x, y)
     verdict = method(y, x)

@@ -62,7 +62,7 @@ def granger_fast(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = DEFA
 
     The parameters are those of granger.
     """
-    return _guarded(lambda x, y: _verdict(*both_tests(x, y, lag, max_lag)), x, y, lag)
+    return _guarded(lambda x, y: _verdict(*both_tests(_lagged(x, y, lag, max_lag), lag)), x, y, lag)
 
 
 def granger_reversed(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = DEFAULT_MAX_LAG) -> Verdict:
@@ -74,8 +74,9 @@ def granger_reversed(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = 
     """
 
     def method(x: Array, y: Array) -> Verdict:
-        ahead, behind, order = both_tests(x, y, lag, max_lag)
-        mirror_ahead, mirror_behind, _ = both_tests(x[::-1].copy(), y[::-1].copy(), order, max_lag)
+        pair = _lagged(x, y, lag, max_lag)
+        ahead, behind, order = both_tests(pair, lag)
+        mirror_ahead, mirror_behind, _ = both_tests(pair.reversed(), order)
         forward, backward = ahead.gain - mirror_ahead.gain, behind.gain - mirror_behind.gain
         plain = _verdict(ahead, behind, order)
         verdict = replace(
@@ -88,13 +89,10 @@ def granger_reversed(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = 
     return _guarded(method, x, y, lag)
 
 
-def both_tests(
-    x: Array, y: Array, lag: int | None, max_lag: int = DEFAULT_MAX_LAG
-) -> tuple[FTest, FTest, int]:
-    """The tests of x→y and y→x on standardised series, and their order."""
-    pair = _lagged(x, y, lag, max_lag)
+def both_tests(pair: LaggedPair, lag: int | None = None) -> tuple[FTest, FTest, int]:
+    """The tests of x→y and y→x, and their order: `lag`, or the best one."""
     order = lag or pair.best_order()
-    forward, backward = (FTest.of(*sums, order, len(x)) for sums in pair.residual_sums(order))
+    forward, backward = (FTest.of(*sums, order, pair.n) for sums in pair.residual_sums(order))
     return forward, backward, order
 
 
@@ -103,7 +101,7 @@ def _guarded(method: Callable[[Array, Array], Verdict], x: Array, y: Array, lag:
 
 
 def _lagged(x: Array, y: Array, lag: int | None, max_lag: int) -> LaggedPair:
-    return LaggedPair(x, y, lag or min(max_lag, len(x) // SAMPLES_PER_LAG))
+    return LaggedPair((x, y), lag or min(max_lag, len(x) // SAMPLES_PER_LAG))
 
 
 def _statsmodels_test(cause: Array, effect: Array, lag: int) -> FTest:

@@ -1,5 +1,9 @@
 """Regressions on the past of two series, all from one small triangular factor."""
 
+from collections.abc import Sequence
+from copy import copy
+from typing import Self
+
 import numpy as np
 import scipy
 from numpy.lib.stride_tricks import sliding_window_view
@@ -36,35 +40,57 @@ def lagged_products(a: Array, b: Array, lags: int) -> Array:
     return sums
 
 
-class LaggedPair:
-    """Two standardised series, ready for regressions with an intercept on up to `most` lags of both."""
+class Lagged:
+    """Series of mean zero, ready for regressions with an intercept on up to `most` lags of them all.
 
-    def __init__(self, x: Array, y: Array, most: int) -> None:
-        self.series, self.n, self.most = (x, y), len(x), most
-        ahead = np.array([[lagged_products(a, b, most) for b in self.series] for a in self.series])
+    A `ridge` acts like white noise of that variance on each series.
+    """
+
+    def __init__(self, series: Sequence[Array], most: int, ridge: float = 0.0) -> None:
+        self.series, self.n, self.most, self.ridge = series, len(series[0]), most, ridge
+        ahead = np.array([[lagged_products(a, b, most) for b in series] for a in series])
         # By lag, from -most to most, then by the two series.
         self._products = np.concatenate([ahead.transpose(2, 1, 0)[:0:-1], ahead.transpose(2, 0, 1)])
 
-    def factor(self, lag: int) -> Array:
-        """R with R'R = X'X, where X has the centred columns x₁, y₁, …, x_lag, y_lag, x₀, y₀ (xₖ is x[t − k])."""
-        lags = np.r_[1 : lag + 1, 0]
-        gram = self._products[self.most + lags - lags[:, None]].transpose(0, 2, 1, 3).reshape(2 * lag + 2, -1)
+    def gram(self, lag: int) -> Array:
+        """X'X, where X has the centred columns x₁, y₁, …, x_lag, y_lag, x₀, y₀, and xₖ is x[t − k]."""
+        lags, count = _column_lags(lag), len(self.series)
+        gram: Array = (
+            self._products[self.most + lags - lags[:, None]]
+            .transpose(0, 2, 1, 3)
+            .reshape(count * (lag + 1), -1)
+        )
         # The products ran over series padded with zeros, so take out the rows that reach past either end.
-        padded = np.zeros((2, 4 * lag))
+        padded = np.zeros((count, 4 * lag))
         for row, series in zip(padded, self.series, strict=True):
             row[:lag], row[-lag:] = series[-lag:], series[:lag]
-        times = np.r_[lag : 2 * lag, 3 * lag : 4 * lag]
+        times = np.concatenate([np.arange(lag, 2 * lag), np.arange(3 * lag, 4 * lag)])
         edges = padded.T[times[:, None] - lags].reshape(2 * lag, -1)
         # Each whole series sums to zero, so what the edges hold is what the regression's rows lack.
         sums = np.add.reduce(edges)
         gram -= edges.T @ edges + np.outer(sums, sums / (self.n - lag))
-        factor, failed = scipy.linalg.lapack.dpotrf(gram)
-        if failed or factor.diagonal().min() ** 2 < _SMALLEST_PIVOT * self.n:
-            return self._factor_of_data(lags)
+        gram.flat[:: len(gram) + 1] += self.ridge * self.n
+        return gram
+
+    def reversed(self) -> Self:
+        """The same series with time turned round, at no further cost."""
+        mirror = copy(self)
+        mirror.series, mirror._products = [series[::-1] for series in self.series], self._products[::-1]
+        return mirror
+
+
+class LaggedPair(Lagged):
+    """Two standardised series, and the regressions of Granger's test."""
+
+    def factor(self, lag: int) -> Array:
+        """The triangular R with R'R = `gram`."""
+        factor, failed = scipy.linalg.lapack.dpotrf(self.gram(lag))
+        if failed or (not self.ridge and factor.diagonal().min() ** 2 < _SMALLEST_PIVOT * self.n):
+            return self._factor_of_data(lag)
         return np.asarray(factor)
 
-    def _factor_of_data(self, lags: np.ndarray) -> Array:
-        lag, size = len(lags) - 1, 2 * len(lags) + 1
+    def _factor_of_data(self, lag: int) -> Array:
+        lags, size = _column_lags(lag), 2 * lag + 3
         windows = [sliding_window_view(series, lag + 1) for series in self.series]
         factor = np.zeros((size, size), order="F")
         for start in range(0, self.n - lag, _BLOCK):
@@ -105,6 +131,10 @@ class LaggedPair:
                 restricted = _least_squares(own[:, :-1], own[:, -1:])[0][0]
             sums.append((float(restricted), float(full[target]), self.n - lag - rank - 1))
         return sums[0], sums[1]
+
+
+def _column_lags(lag: int) -> np.ndarray:
+    return np.arange(1, lag + 2) % (lag + 1)
 
 
 def _least_squares(regressors: Array, targets: Array) -> tuple[Array, int]:

@@ -6,8 +6,22 @@ import numpy as np
 
 from bench import Array
 
-from . import sic
+from . import innovations, sic
+from .common import standardised
 from .stability import noiseless
+
+
+def lagged_dependence(figure: Any, x: Array, y: Array, names: tuple[str, str]) -> None:
+    """The innovations' cross-correlation, out to the lags that matter."""
+    axes = figure.subplots()
+    found = innovations.dependence(*innovations.whitened(standardised(x), standardised(y)))
+    reach = len(found.scores) // 2
+    shown = min(reach, max(20, 2 * found.ahead.last, 2 * found.behind.last))
+    axes.axhspan(-2, 2, color="0.9")
+    axes.vlines(np.arange(-shown, shown + 1), 0, found.scores[reach - shown : reach + shown + 1])
+    axes.axvline(0, color="0.5", linewidth=0.5)
+    axes.set(title="Lagged dependence, with each series' own past removed", ylabel="standard errors")
+    axes.set_xlabel(f"← {names[1]} leads          lag in samples          {names[0]} leads →")
 
 
 def spectra_and_gain(figure: Any, x: Array, y: Array, names: tuple[str, str]) -> None:

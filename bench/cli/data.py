@@ -31,18 +31,31 @@ def fetch(datasets: tuple[str, ...], plugins: tuple[str, ...]) -> None:
                 dataset.fetch()
                 click.echo(f"{dataset.name}: ready in {data_folder()}")
             else:
-                click.echo(f"{dataset.name}: nothing to download. `bench list {dataset.name}` says what it needs.")
+                click.echo(
+                    f"{dataset.name}: nothing to download. `bench list {dataset.name}` says what it needs."
+                )
 
 
 @click.command()
 @click.argument("datasets", nargs=-1, required=True)
 @click.option("--out", type=click.Path(path_type=Path), help="A new folder.  [default: the dataset's name]")
-@click.option("--trials", type=click.IntRange(1, 100_000), default=10, show_default=True, help="Pairs for each synthetic condition.")
+@click.option(
+    "--trials",
+    type=click.IntRange(1, 100_000),
+    default=10,
+    show_default=True,
+    help="Pairs for each synthetic condition.",
+)
 @vary_option
 @seed_option
 @plugin_option
 def export(
-    datasets: tuple[str, ...], out: Path | None, trials: int, vary: tuple[str, ...], seed: int, plugins: tuple[str, ...]
+    datasets: tuple[str, ...],
+    out: Path | None,
+    trials: int,
+    vary: tuple[str, ...],
+    seed: int,
+    plugins: tuple[str, ...],
 ) -> None:
     """Write datasets' pairs as CSV files, with a list that `bench run --datasets` reads.
 

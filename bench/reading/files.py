@@ -76,7 +76,9 @@ def _workbook(file: BinaryIO, source: str, options: Options) -> Table:
     layout = find_layout(rows[:1000], source)
     frame = pd.DataFrame(rows[layout.start :], index=range(layout.start + 1, len(rows) + 1), dtype="string")
     frame = frame.where(frame != "")
-    decimal = options.decimal or decimal_mark(cell for row in rows[layout.start : 1000] for cell in row) or "."
+    decimal = (
+        options.decimal or decimal_mark(cell for row in rows[layout.start : 1000] for cell in row) or "."
+    )
     table = table_of(frame, layout, source, "row", decimal)
     if sum(other.height > 0 for other in sheets.values()) > 1:
         table.notes.append(f"Read the longest sheet, {name!r}. --sheet picks another.")

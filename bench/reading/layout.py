@@ -51,7 +51,9 @@ def find_layout(rows: Sequence[Row], source: str) -> Layout:
     body = body[len(body) // 2 :][-50:]
     width = max(Counter(map(len, body)).items(), key=lambda item: item[::-1])[0]
     if width > MOST_COLUMNS:
-        raise InputError(f"{source} has {width:,} columns, and the limit is {MOST_COLUMNS:,}. Each series must be a column.")
+        raise InputError(
+            f"{source} has {width:,} columns, and the limit is {MOST_COLUMNS:,}. Each series must be a column."
+        )
 
     def kinds(row: Row) -> list[str]:
         return [kind_of(cell) for cell in (row + [""] * width)[:width]]
@@ -77,7 +79,9 @@ def find_layout(rows: Sequence[Row], source: str) -> Layout:
             break
         if len(row) >= width and fit(row):
             start = index
-    if _numbers_columns(rows[start], body) and not any(_names_columns(row, expected, width) for row in rows[:start]):
+    if _numbers_columns(rows[start], body) and not any(
+        _names_columns(row, expected, width) for row in rows[:start]
+    ):
         return Layout(start + 1, width, [rows[start]])
     return Layout(start, width, _headers(rows[:start], expected, width))
 
@@ -103,7 +107,9 @@ def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decima
         frame = frame.iloc[:-footer]
     named = max([layout.width, *map(len, layout.headers)])
     if (excess := frame.iloc[:, named:].notna().any(axis=1)).any():
-        raise InputError(f"{source} has more than its usual {named} cells in {table.rows(frame.index[excess])}.")
+        raise InputError(
+            f"{source} has more than its usual {named} cells in {table.rows(frame.index[excess])}."
+        )
     for place in range(min(named, frame.shape[1])):
         name, *aliases = [row[place] if place < len(row) else "" for row in layout.headers] or [""]
         column = Column(" ".join(name.split()), frame.iloc[:, place], aliases, decimal)
@@ -117,11 +123,17 @@ def _names_columns(row: Row, expected: dict[int, str], width: int) -> bool:
     words = [cell for cell in cells if kind_of(cell) == "text"]
     # Sensors are often named by number, and the first column is then the only one with a word.
     data = [cell for cell in cells if kind_of(cell) in ("number", "time") and not cell.isdecimal()]
-    return bool(words) and not data and sum(map(bool, cells)) >= max(len(cells) - 1, min(2, len(cells) - (not row[0])))
+    return (
+        bool(words)
+        and not data
+        and sum(map(bool, cells)) >= max(len(cells) - 1, min(2, len(cells) - (not row[0])))
+    )
 
 
 def _below_units(rows: Sequence[Row], start: int, first: int) -> int:
-    while start < first and (is_filler(rows[start]) or all(re.fullmatch(r"[-=:]*", cell) for cell in rows[start])):
+    while start < first and (
+        is_filler(rows[start]) or all(re.fullmatch(r"[-=:]*", cell) for cell in rows[start])
+    ):
         start += 1
     return start
 

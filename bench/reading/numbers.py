@@ -10,7 +10,27 @@ from ..contract import Array
 from ..errors import InputError
 from .table import Column, Table
 
-MISSING = frozenset(["", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "nat", "null", "none"])
+MISSING = frozenset(
+    [
+        "",
+        "-",
+        "--",
+        "–",
+        "—",
+        ".",
+        "?",
+        "na",
+        "n/a",
+        "n.a.",
+        "#n/a",
+        "<na>",
+        "nan",
+        "-nan",
+        "nat",
+        "null",
+        "none",
+    ]
+)
 # Loggers write these for a missing value.
 _SENTINELS = (-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0, -999999.0, -32768.0)
 _DECORATION = "^['$€£¥]\\s*|\\s*[%$€£¥]$"
@@ -20,7 +40,9 @@ _SPACING = "[ '’\u00a0\u202f]"
 def _pattern(decimal: str) -> str:
     group = f"(?:{re.escape(',' if decimal == '.' else '.')}|{_SPACING})"
     point = re.escape(decimal)
-    return rf"[-+−]?(?:(?:[1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d+)(?:{point}\d*)?|{point}\d+)(?:[eEdD][-+−]?\d+)?"
+    return (
+        rf"[-+−]?(?:(?:[1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d+)(?:{point}\d*)?|{point}\d+)(?:[eEdD][-+−]?\d+)?"
+    )
 
 
 _NUMBER = {decimal: re.compile(_pattern(decimal)) for decimal in ".,"}
@@ -52,14 +74,20 @@ def holds_numbers(column: Column) -> bool:
 def sample_of(cells: "pd.Series[str]") -> list[str]:
     """Up to about 200 of the cells that are not missing, as text, from all over the column."""
     some = cells.iloc[:: max(1, len(cells) // 200)].dropna()
-    return [text for cell in (some if len(some) else cells.dropna()[:200]) if (text := str(cell).strip()).lower() not in MISSING]
+    return [
+        text
+        for cell in (some if len(some) else cells.dropna()[:200])
+        if (text := str(cell).strip()).lower() not in MISSING
+    ]
 
 
 def numbers_of(column: Column, table: Table) -> Array:
     """The column as floats, with NaN where a value is missing. Anything else in it is an error."""
     cells = column.cells
     if cells.dtype.kind in "cmM":
-        raise InputError(f"{table.source}: column {column.name!r} holds {cells.dtype} values, not real numbers.")
+        raise InputError(
+            f"{table.source}: column {column.name!r} holds {cells.dtype} values, not real numbers."
+        )
     return cells.to_numpy(float, na_value=np.nan) if cells.dtype.kind in "biuf" else _parsed(column, table)
 
 
@@ -71,7 +99,9 @@ def signal_of(column: Column, table: Table) -> Array:
         values = np.where(np.isinf(values), np.nan, values)
     if lowest in _SENTINELS and len(others := values[values > lowest]):
         if others.min() - lowest > max(np.ptp(others) / 2, -lowest / 2) and np.ptp(others):
-            table.notes.append(f"{lowest:g} in {column.name!r} lies far below the rest, and counts as a missing value.")
+            table.notes.append(
+                f"{lowest:g} in {column.name!r} lies far below the rest, and counts as a missing value."
+            )
             values = np.where(values == lowest, np.nan, values)
     return values
 

@@ -63,7 +63,9 @@ def read_text(file: BinaryIO, source: str, size: int, options: Options) -> Table
                 float_precision="round_trip" if size <= _EXACT_UP_TO else None,
             )
     except ValueError as error:
-        raise InputError(f"{source} is not a table: {str(error).rpartition('C error: ')[2].strip()}.") from error
+        raise InputError(
+            f"{source} is not a table: {str(error).rpartition('C error: ')[2].strip()}."
+        ) from error
     frame.index = pd.RangeIndex(first_line, first_line + len(frame))
     if decimal == "," != separator:
         _restore_commas(frame)
@@ -73,7 +75,9 @@ def read_text(file: BinaryIO, source: str, size: int, options: Options) -> Table
 def _restore_commas(frame: pd.DataFrame) -> None:
     """pandas parses a long file in pieces, so a column with text in one piece has floats from the others."""
     for name in frame.columns[frame.dtypes == "object"]:
-        frame[name] = frame[name].map(lambda cell: repr(cell).replace(".", ",") if isinstance(cell, float) else cell)
+        frame[name] = frame[name].map(
+            lambda cell: repr(cell).replace(".", ",") if isinstance(cell, float) else cell
+        )
 
 
 def _split(lines: list[str], separator: str) -> list[Row]:
@@ -88,7 +92,9 @@ def _fitness(lines: list[str], separator: str) -> tuple[float, bool]:
     body = [line for line in lines if line.strip() and not COMMENT.match(line)]
     rows = _split(body[len(body) // 2 :][-20:], separator)
     cells = [cell for row in rows for cell in row[:200] if cell]
-    merit = sum(-1 if re.search("[;\t]", cell) else kind_of(cell) != "text" for cell in cells) / max(len(cells), 1)
+    merit = sum(-1 if re.search("[;\t]", cell) else kind_of(cell) != "text" for cell in cells) / max(
+        len(cells), 1
+    )
     # "1,5" is one number under a header with no comma, and otherwise two.
     if separator == "," and body and not any("," in line for line in body if kind_of(line[:1]) == "text"):
         return merit, all(kind_of(line.strip()[:1]) != "text" for line in body[:1])

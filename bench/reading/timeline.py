@@ -29,7 +29,9 @@ class Record:
 
     def __getitem__(self, which: slice | np.ndarray) -> "Record":
         stamps = None if self.stamps is None else self.stamps[which]
-        return replace(self, values=[each[which] for each in self.values], rows=self.rows[which], stamps=stamps)
+        return replace(
+            self, values=[each[which] for each in self.values], rows=self.rows[which], stamps=stamps
+        )
 
 
 def oldest_first(record: Record) -> Record:
@@ -63,13 +65,17 @@ def evenly_sampled(record: Record, gaps: str | None) -> Record:
     if gaps == "interpolate":
         return _interpolated(record, ticks)
     if gaps == "ignore":
-        table.notes.append(f"Took {complete.sum():,} complete rows of {len(complete):,} as evenly spaced, although {problem}.")
+        table.notes.append(
+            f"Took {complete.sum():,} complete rows of {len(complete):,} as evenly spaced, although {problem}."
+        )
         return record[complete]
     joined = complete[1:] & complete[:-1] & (np.abs(np.diff(ticks) - 1) <= _JITTER)
     edges = np.r_[0, np.flatnonzero(~joined) + 1, len(complete)]
     longest = int(np.diff(edges).argmax())
     kept = record[edges[longest] : edges[longest + 1]]
-    table.notes.append(f"Used the longest complete stretch, {len(kept.rows):,} rows of {len(complete):,}: {table.rows(kept.rows)}.")
+    table.notes.append(
+        f"Used the longest complete stretch, {len(kept.rows):,} rows of {len(complete):,}: {table.rows(kept.rows)}."
+    )
     return kept
 
 
@@ -132,7 +138,9 @@ def _interpolated(record: Record, ticks: Array) -> Record:
     for name, series in zip(record.names, record.values, strict=True):
         known = pd.Series(series[stamped]).groupby(ticks.round(6)).mean().dropna()
         if 2 * len(known) < length:
-            raise InputError(f"{table.source}: interpolation would invent most of {name!r}. Use --gaps longest.")
+            raise InputError(
+                f"{table.source}: interpolation would invent most of {name!r}. Use --gaps longest."
+            )
         values.append(np.interp(np.arange(length), known.index, known))
         filled += max(0, length - len(known))
     repeats, unstamped = len(ticks) - len(np.unique(ticks)), np.count_nonzero(~stamped)

@@ -9,7 +9,7 @@ import numpy as np
 from ..contract import Array
 from ..errors import BenchWarning
 
-MOST_DETAIL_NAMES = 100
+MOST_DETAIL_NAMES = 256
 
 
 class Status(IntEnum):

@@ -47,7 +47,10 @@ class Selection:
         for entry in self.entries:
             names, rows = _each(entry["file"]), entry.get("rows")
             for cause, effect in itertools.product(_each(entry["cause"]), _each(entry["effect"])):
-                first, second = readers.column(tables[names[0]], cause, rows), readers.column(tables[names[-1]], effect, rows)
+                first, second = (
+                    readers.column(tables[names[0]], cause, rows),
+                    readers.column(tables[names[-1]], effect, rows),
+                )
                 yield Pair(first, second, entry["system"])
 
 
@@ -61,7 +64,12 @@ def datasets() -> Iterator[Recorded]:
         parts = {group: [entry for entry in source["pairs"] if _group(entry) == group] for group in _GROUPS}
         for index, group in enumerate(group for group in parts if parts[group]):
             summary = source["summary"] + (_GROUPS[group] if index else "")
-            yield _recorded(f"{name}-{group}" if index else name, summary, group, Selection(path.stem, source, parts[group]))
+            yield _recorded(
+                f"{name}-{group}" if index else name,
+                summary,
+                group,
+                Selection(path.stem, source, parts[group]),
+            )
 
 
 def _recorded(name: str, summary: str, group: str, selection: Selection) -> Recorded:

@@ -29,7 +29,9 @@ def obtain(name: str, sha256: str, addresses: Sequence[str]) -> Path:
 
     def download(address: str, target: str, _: object) -> None:
         received = io.BytesIO()
-        pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=TIMEOUT, chunk_size=2**16)(address, received, None)
+        pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), timeout=TIMEOUT, chunk_size=2**16)(
+            address, received, None
+        )
         Path(target).write_bytes(_unpacked(received, path.name))
 
     pooch.get_logger().setLevel("WARNING")

@@ -16,7 +16,9 @@ def column(table: pd.DataFrame, key: int | str, rows: list[Any] | None) -> Array
     """A column by name or by position from 1, cut to an inclusive range of dates or of rows from 1."""
     series = table.iloc[:, key - 1] if isinstance(key, int) else table[key]
     if rows:
-        series = series.iloc[rows[0] - 1 : rows[1]] if isinstance(rows[0], int) else series.loc[rows[0] : rows[1]]
+        series = (
+            series.iloc[rows[0] - 1 : rows[1]] if isinstance(rows[0], int) else series.loc[rows[0] : rows[1]]
+        )
     return series.to_numpy(float)
 
 
@@ -44,7 +46,8 @@ def _wav(path: Path) -> pd.DataFrame:
     return pd.DataFrame(scipy.io.wavfile.read(path)[1])
 
 
-def _r(path: Path, table: list[str]) -> pd.DataFrame:
+def _r(path: Path, table: list[str], first_days: list[str]) -> pd.DataFrame:
+    """A daily matrix inside an R data file, with each column moved to begin on its first day."""
     import rdata
 
     # It warns of R classes in other parts of the file.
@@ -52,7 +55,11 @@ def _r(path: Path, table: list[str]) -> pd.DataFrame:
         found: Any = rdata.read_rda(path)
     for name in table:
         found = found[name]
-    return pd.DataFrame(found.to_pandas())
+    columns = [
+        pd.Series(values, pd.date_range(day, periods=len(values)))
+        for day, values in zip(first_days, np.asarray(found).T, strict=True)
+    ]
+    return pd.concat(columns, axis=1, sort=True)
 
 
 READERS: dict[str, Callable[..., pd.DataFrame]] = {

@@ -8,7 +8,7 @@ import scipy
 
 from bench import Array, Between, Verdict
 
-from .windows import Rule, Scale, Windows, toeplitz, verdict_of, windows_of
+from .windows import Rule, Scale, Windows, residual_deviation, toeplitz, verdict_of, windows_of
 
 DEFAULT_WINDOW, LONGEST_WINDOW = 100, 2000
 REGULARISATION = 1e-11
@@ -16,6 +16,9 @@ RULE = Rule(floor=1e-12, bounded=1e3, diverged=1e5, ceiling=1e12)
 # A bounded inverse with a zero on the unit circle has a γ that grows as N², or fourfold as the window
 # doubles. A gain that grows by more than this, while the other stays put, is diverging.
 _FAST_GROWTH, _SLOW_GROWTH = 8.0, 1.5
+# A series with a large offset has a well-conditioned T(v), and so maps to anything with a bounded gain.
+# A true response is told from that by its first half leaving less than this share of the effect.
+_UNEXPLAINED = 0.3
 
 
 def squared_gain(cause: Array, effect: Array) -> float:
@@ -60,7 +63,12 @@ def stability(
             )
             if larger > _FAST_GROWTH * earlier and smaller < _SLOW_GROWTH * before:
                 rule = replace(RULE, diverged=0.0)
-    return verdict_of(windows, gains, rule, {})
+    doubt = ""
+    if min(gains) < rule.bounded and max(gains) > rule.diverged:
+        cause, effect = (windows.x, windows.y) if gains[0] < gains[1] else (windows.y, windows.x)
+        if residual_deviation(cause, effect, len(cause) // 2) > _UNEXPLAINED * effect.std():
+            doubt = "The bounded gain comes from an offset or a spike, not from a response that dies away."
+    return verdict_of(windows, gains, rule, {}, doubt)
 
 
 def _gains(x: Array, y: Array) -> tuple[float, float]:

@@ -1,6 +1,5 @@
 """The test with bounded noise: programs 9 to 11 of the paper."""
 
-import math
 from collections.abc import Callable
 from typing import Annotated, Literal
 
@@ -10,7 +9,7 @@ from bench import Array, Between, Verdict
 
 from . import convex, interior_point
 from .noiseless import squared_gain
-from .windows import Rule, Scale, Windows, toeplitz, verdict_of, windows_of
+from .windows import Rule, Scale, Windows, residual_deviation, verdict_of, windows_of
 
 DEFAULT_WINDOW, LONGEST_WINDOW = 64, 400
 RULE = Rule(floor=1e-6, bounded=20.0, diverged=1e3, ceiling=1e6)
@@ -67,13 +66,6 @@ def verdict_with_noise(
     gains = gain(windows.x, windows.y, bounds[0]), gain(windows.y, windows.x, bounds[1])
     doubt = "The noise bound is too large beside the signal." if max(bounds) >= loudest else ""
     return verdict_of(windows, gains, RULE, {"eta": eta}, doubt)
-
-
-def residual_deviation(cause: Array, effect: Array, order: int) -> float:
-    """The deviation of what `order` taps on the cause, from rest, leave of the effect."""
-    regressors = toeplitz(cause)[:, :order]
-    residual = effect - regressors @ np.linalg.lstsq(regressors, effect)[0]
-    return math.sqrt(residual @ residual / (len(effect) - order))
 
 
 def noise_bound(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import scipy
 
 from bench import Array, Verdict
 
@@ -20,6 +21,16 @@ def toeplitz(series: Array) -> Array:
     n, padded = len(series), np.concatenate([np.zeros(len(series) - 1), series])
     size = padded.itemsize
     return np.ndarray((n, n), float, padded, (n - 1) * size, (size, -size)).copy()
+
+
+def residual_deviation(cause: Array, effect: Array, order: int) -> float:
+    """The deviation of what `order` taps on the cause, from rest, leave of the effect."""
+    regressors = toeplitz(cause)[:, :order]
+    residual = (
+        effect
+        - regressors @ scipy.linalg.lstsq(regressors, effect, lapack_driver="gelsy", check_finite=False)[0]
+    )
+    return math.sqrt(residual @ residual / (len(effect) - order))
 
 
 @dataclass(frozen=True)
