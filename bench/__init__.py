@@ -8,6 +8,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from . import figures as figures
+    from .kit.checks import checks as checks
+    from .scoring.scores import comparisons as comparisons
+    from .merging import merge as merge
+    from .scoring.shortcuts import shortcuts as shortcuts
+    from .report.documents import write_report as write_report
     from .contract import Array as Array
     from .contract import Distortion as Distortion
     from .contract import Method as Method
@@ -18,6 +24,7 @@ if TYPE_CHECKING:
     from .cube import grid as grid
     from .errors import BenchWarning as BenchWarning
     from .errors import InputError as InputError
+    from .folders import atomic as atomic
     from .folders import data_folder as data_folder
     from .hooks import hookimpl as hookimpl
     from .inference import infer as infer
@@ -39,23 +46,31 @@ _HOMES = {
     "Recorded": "contract",
     "Synthetic": "contract",
     "Verdict": "contract",
+    "atomic": "folders",
+    "checks": "kit.checks",
+    "comparisons": "scoring.scores",
     "data_folder": "folders",
     "grid": "cube",
     "hookimpl": "hooks",
     "infer": "inference",
     "leaderboard": "scoring.scores",
     "load": "storage",
+    "merge": "merging",
     "pairs": "sampling",
     "run": "running.runner",
     "save": "storage",
+    "shortcuts": "scoring.shortcuts",
+    "write_report": "report.documents",
 }
 
 if not TYPE_CHECKING:
-    __all__ = list(_HOMES)
+    __all__ = [*_HOMES, "figures"]
 
     def __getattr__(name: str) -> object:
         if name == "__version__":
             return import_module("importlib.metadata").version("causal-direction-bench")
+        if name == "figures":
+            return import_module(".figures", __name__)
         if name not in _HOMES:
             raise AttributeError(f"module 'bench' has no attribute {name!r}")
         globals()[name] = value = getattr(import_module(f".{_HOMES[name]}", __name__), name)

@@ -120,7 +120,7 @@ def _conditions(
         yield bare
         return
     if bare.origin not in loaded:
-        loaded[bare.origin] = _systems(dataset, values)
+        loaded[bare.origin] = recorded_systems(dataset, values)
     for system, pairs in loaded[bare.origin].items():
         yield Condition(dataset, values, tuple(active), shown, system, pairs)
 
@@ -129,7 +129,8 @@ def _differs(value: object, parameter: Parameter) -> bool:
     return as_text(value) != as_text(parameter.default)
 
 
-def _systems(dataset: Recorded, values: dict[str, Any]) -> dict[str, list[Pair]]:
+def recorded_systems(dataset: Recorded, values: dict[str, Any]) -> dict[str, list[Pair]]:
+    """Load a recorded dataset's pairs, by system."""
     systems: dict[str, list[Pair]] = {}
     try:
         for pair in dataset.function(**values):

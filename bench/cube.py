@@ -16,12 +16,20 @@ from .running.results import Status
 
 FORMAT_VERSION = 1
 CELL = ("method", "condition", "trial")
+# What an absent cell holds, where that is not NaN.
+FILLS = {"status": Status.ABSENT.value, "decided": False, "linked": False, "draw": -1, "note": 0}
 
 
 def provenance(cube: xr.Dataset) -> dict[str, Any]:
     """How the cube was made."""
     record: dict[str, Any] = json.loads(cube.attrs["provenance"])
     return record
+
+
+def controls(cube: xr.Dataset) -> list[str]:
+    """The labels of the methods that are controls."""
+    methods = provenance(cube)["methods"]
+    return [label for label in cube["method"].to_numpy().tolist() if methods.get(label, {}).get("control")]
 
 
 def cells(cube: xr.Dataset, name: str) -> np.ndarray:
@@ -99,7 +107,6 @@ def grid(cube: xr.Dataset, dataset: str) -> xr.Dataset:
         return part.squeeze("condition")
     if len(axes) == 1:
         return part.swap_dims(condition=axes[0])
-    fills = {"status": Status.ABSENT.value, "decided": False, "linked": False, "draw": -1, "note": 0}
     return (
-        part.set_index(condition=axes).unstack("condition", fill_value=fills).transpose("method", *axes, ...)
+        part.set_index(condition=axes).unstack("condition", fill_value=FILLS).transpose("method", *axes, ...)
     )

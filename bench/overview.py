@@ -58,7 +58,7 @@ def _print(title: str, headers: list[str], rows: list[list[str]]) -> None:
     shown = table(title, *headers, left=len(headers))
     for row in rows:
         shown.add_row(text(row[0], "cyan"), *map(text, row[1:]))
-    console().print(shown)
+    console().print(shown, "")
 
 
 def _summary(entry: Entry) -> str:

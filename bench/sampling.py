@@ -51,6 +51,15 @@ def make_pair(condition: Condition, draw: int, recorded: Pair | None = None) -> 
     return pair
 
 
+def trial_pair(condition: Condition, seed: int, trial: int) -> Pair:
+    """`make_pair`, for a condition that holds its own recorded pairs."""
+    return make_pair(
+        condition,
+        draw_of(first_draw(seed, condition), trial),
+        condition.pairs[trial] if condition.pairs else None,
+    )
+
+
 def blind(pair: Pair, draw: int, raw: bool) -> tuple[Array, Array, bool]:
     """The pair as a method sees it, and whether it was swapped. Means are kept."""
     coin, first, second = struct.unpack("<3I", blake2b(draw.to_bytes(8), digest_size=12).digest())
@@ -109,11 +118,8 @@ def pairs(
     A synthetic pair's `system` is the label of its condition.
     """
     for condition in choose_conditions(datasets, vary or {}, load_registry(plugins)):
-        first = first_draw(seed, condition)
         for trial in range(condition.count(trials)):
-            pair = make_pair(
-                condition, draw_of(first, trial), condition.pairs[trial] if condition.pairs else None
-            )
+            pair = trial_pair(condition, seed, trial)
             yield replace(pair, system=condition.system or condition.label, running=None)
 
 

@@ -1,5 +1,6 @@
 """What the user asked for: ``name:key=value`` specifications, resolved against the registry."""
 
+import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -31,6 +32,16 @@ class Choice:
         if method.prepare or "prepared" in method.arguments:
             supplied["prepared"] = prepared
         return method.function(x, y, **self.values, **supplied)
+
+    def prepare(self, series: list[Array]) -> object:
+        """The state that the method's `prepare` makes of typical series, given the parameters that it takes."""
+        if self.method.prepare is None:
+            return None
+        slots = inspect.signature(self.method.prepare).parameters
+        takes_all = any(slot.kind is slot.VAR_KEYWORD for slot in slots.values())
+        return self.method.prepare(
+            series, **{k: v for k, v in self.values.items() if takes_all or k in slots}
+        )
 
 
 def parse(spec: str) -> tuple[str, dict[str, str]]:

@@ -12,7 +12,9 @@ from ..errors import InputError
 from .cache import cache
 from .data import export, fetch
 from .infer import infer
+from .kit import check, new
 from .listing import list_command
+from .report import report
 from .run import run
 
 
@@ -46,7 +48,7 @@ class _Commands(click.Group):
 @click.group(
     "bench",
     cls=_Commands,
-    commands=[run, infer, list_command, fetch, export, cache],
+    commands=[run, infer, report, list_command, fetch, export, new, check, cache],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="causal-direction-bench")

@@ -86,7 +86,7 @@ class Answer:
             weighed = f" {self.leader} weighs each kind of evidence by how far its assumptions hold here."
             out.print(text(f"The methods disagree: {'; '.join(sides)}.{weighed * bool(self.leader)}"))
         shown = table(
-            f"\n{self.n:,} samples. Forward is {x} → {y}.",
+            "",
             "method",
             "verdict",
             "confidence",
@@ -98,7 +98,7 @@ class Answer:
         for label, verdict in self.verdicts.items():
             numbers = verdict.confidence, verdict.forward, verdict.backward, verdict.p_value
             shown.add_row(text(label, "cyan"), text(_in_words(verdict, self.names)), *map(_number, numbers))
-        out.print(shown)
+        out.print(shown, "")
         for label, verdict in self.verdicts.items():
             if verdict.note and label != self.leader:
                 out.print(text(f"{label}: {verdict.note}"))
@@ -143,7 +143,7 @@ class Survey:
             shown.add_row(
                 *map(text, words), _number(verdict.confidence), _number(verdict.p_value), f"{answer.n:,}"
             )
-        console().print(shown)
+        console().print(shown, "")
         console().print("Each pair is judged alone, so a link may be indirect, or come from a common driver.")
         _print_notes(self.notes)
 

@@ -96,12 +96,17 @@ def _provenance(packed: PackedPlan) -> dict[str, Any]:
         "causal-direction-bench": metadata.version("causal-direction-bench"),
     }
     return {
-        "command": plan.command,
+        "commands": [plan.command],
         "selection": plan.selection,
         "seed": plan.seed,
         "trials": plan.trials,
         "raw": plan.raw,
         "versions": ours | dict(sorted(packed.sources.versions.items())),
+        "distortions": {
+            name: as_text(parameter.default)
+            for distortion in plan.registry.distortions.values()
+            for name, parameter in distortion.parameters.items()
+        },
         "threads": 1,
         "machine": {"system": platform.system(), "processor": platform.machine(), "cores": os.cpu_count()},
         "methods": {

@@ -1,6 +1,5 @@
 """Inside a worker: a task's trials, one call of a method after another."""
 
-import inspect
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -144,13 +143,10 @@ def _made_ready(
 ) -> tuple[Choice, object]:
     beat(Stage.IMPORT_METHOD)
     choice: Choice = _unpacked(task.methods[method])
-    prepare, key = choice.method.prepare, (task.methods[method], task.key)
-    if prepare and key not in _states:
+    key = task.methods[method], task.key
+    if choice.method.prepare and key not in _states:
         beat(Stage.PREPARE)
-        slots = inspect.signature(prepare).parameters
-        takes_all = any(slot.kind is slot.VAR_KEYWORD for slot in slots.values())
-        values = {name: value for name, value in choice.values.items() if takes_all or name in slots}
-        _states[key] = prepare(typical_series(condition, task.seed, task.raw, task.distinct), **values)
+        _states[key] = choice.prepare(typical_series(condition, task.seed, task.raw, task.distinct))
         if len(_states) > _MOST_STATES:
             del _states[next(iter(_states))]
     return choice, _states.get(key)

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..contract import Array
-from ..cube import attempted, cells, credit, failed, provenance
+from ..contract import DETAIL_PREFIX, Array
+from ..cube import attempted, cells, controls, credit, failed
 from ..errors import unknown
+from .abstention import accuracy_by_coverage, area_under
 from .design import Design
 from .uncertainty import LEVEL, holm, interval, sign_flip_p
 
@@ -20,6 +21,7 @@ def leaderboard(cube: xr.Dataset, by: str | None = None) -> pd.DataFrame:
     rank: 1 more than the number of methods that are significantly better, so ties share a rank.
         Controls have none.
     accuracy, low, high: forced choice over linked pairs, with its 95% interval.
+    area: the mean accuracy over all thresholds on the confidence, by coverage.
     coverage, decided_wrong: the shares of linked pairs decided, and decided wrongly.
     false_calls: the share of unlinked pairs decided.
     failed: the share of trials with no verdict.
@@ -29,8 +31,7 @@ def leaderboard(cube: xr.Dataset, by: str | None = None) -> pd.DataFrame:
         blocks = {value: leaderboard(part) for value, part in split(cube, by)}
         return pd.concat(blocks, names=[by])
     table = scores(cube)
-    controls = [label for label, method in provenance(cube)["methods"].items() if method["control"]]
-    rivals = table.index.difference(controls, sort=False)
+    rivals = table.index.difference(controls(cube), sort=False)
     tests = comparisons(cube.sel(method=list(rivals)))
     beaten = tests.loc[tests["p_value"] < LEVEL, "worse"].value_counts().reindex(rivals, fill_value=0)
     table = table.sort_values("accuracy", ascending=False, kind="stable")
@@ -45,6 +46,8 @@ def split(cube: xr.Dataset, by: str) -> Iterator[tuple[object, xr.Dataset]]:
     known = [str(name) for name in cube.coords if cube[name].dims == ("condition",)]
     if by not in known:
         raise unknown("coordinate", by, known)
+    # Details play no part in a score, and there can be many.
+    cube = cube.drop_vars([name for name in cube if str(name).startswith(DETAIL_PREFIX)])
     codes, values = pd.factorize(cube[by].to_numpy())
     for code, value in enumerate(values.tolist()):
         yield value, cube.isel(condition=codes == code)
@@ -53,15 +56,14 @@ def split(cube: xr.Dataset, by: str) -> Iterator[tuple[object, xr.Dataset]]:
 def scores(cube: xr.Dataset) -> pd.DataFrame:
     """The leaderboard's columns without its ranks, in the cube's order of methods."""
     design, linked = Design.of(cube), cells(cube, "linked")
-    rows = []
-    for tried, earned, decided, broke, seconds in zip(
+    columns = (
         attempted(cube),
         credit(cube),
-        cells(cube, "decided"),
         failed(cube),
-        cells(cube, "seconds"),
-        strict=True,
-    ):
+        *(cells(cube, name) for name in ("confidence", "decided", "seconds")),
+    )
+    rows = []
+    for tried, earned, broke, confidence, decided, seconds in zip(*columns, strict=True):
         weights = design.weights(tried & linked)
         accuracy = _mean(earned, weights)
         low, high = interval(accuracy, design.by_cluster(weights)) if weights.any() else (np.nan, np.nan)
@@ -71,6 +73,7 @@ def scores(cube: xr.Dataset) -> pd.DataFrame:
                 "accuracy": accuracy,
                 "low": low,
                 "high": high,
+                "area": area_under(*accuracy_by_coverage(confidence, earned, weights)),
                 "coverage": _mean(decided, weights),
                 "decided_wrong": _mean(decided & (earned == 0), weights),
                 "false_calls": _mean(decided, design.weights(tried & ~linked)),

@@ -1,0 +1,59 @@
+"""``bench new`` and ``bench check``."""
+
+import click
+
+from .options import plugin_option
+
+
+@click.command()
+@click.argument("name")
+@plugin_option
+def new(name: str, plugins: tuple[str, ...]) -> None:
+    """Write a plugin package to start from: a method, a dataset and a test.
+
+    \b
+    Example:
+      bench new my-method
+      pip install -e ./my-method
+      bench check my-method
+    """
+    from ..kit.scaffold import write_package
+    from ..registry import load_registry
+
+    folder, module = write_package(name, load_registry(plugins))
+    click.echo(
+        f"Wrote {folder}/. The method is in {folder / module}. Next:\n\n"
+        f"  pip install -e ./{folder}\n"
+        f"  bench check {name}\n"
+        f"  bench run --methods {name},granger-fast --datasets {name}-demo,fir"
+    )
+
+
+@click.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@plugin_option
+def check(names: tuple[str, ...], plugins: tuple[str, ...]) -> None:
+    """Check that methods or datasets keep the contract, and explain each failure.
+
+    The exit status is 1 if a check fails.
+
+    \b
+    Examples:
+      bench check sic
+      bench check lead echo-demo --plugin lead.py
+    """
+    from ..console import console, text
+    from ..kit.checks import checks
+
+    failures, found = 0, checks(names, plugins=plugins)
+    for each in found:
+        try:
+            each()
+        except AssertionError as error:
+            failures += 1
+            console().print(text(f"FAILED  {each}\n        {error}", "red"), soft_wrap=True)
+        else:
+            console().print(text(f"ok      {each}"))
+    click.echo(f"{len(found) - failures} of {len(found)} checks passed.")
+    if failures:
+        raise SystemExit(1)

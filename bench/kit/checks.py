@@ -1,0 +1,67 @@
+"""Named checks of the contract, for ``bench check`` and for pytest."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..conditions import choose_conditions
+from ..contract import Recorded, Synthetic
+from ..errors import describe, unknown
+from ..folders import StrPath
+from ..registry import load_registry
+from ..selection import DatasetSpec, MethodSpec, choose_method, listed, parse
+from . import dataset_checks, method_checks
+
+
+@dataclass(frozen=True)
+class Check:
+    """One rule, applied to one method or dataset. Calling it raises an AssertionError that explains a failure."""
+
+    subject: str
+    rule: Callable[[Any], None]
+    target: Any
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.rule.__name__.replace('_', ' ')}"
+
+    def __call__(self) -> None:
+        try:
+            self.rule(self.target)
+        except AssertionError as error:
+            raise AssertionError(f"{error} {self.rule.__doc__}") from error
+        except Exception as error:
+            raise AssertionError(f"It raised {describe(error)}. {self.rule.__doc__}") from error
+
+
+def checks(
+    subjects: MethodSpec | DatasetSpec | Iterable[MethodSpec | DatasetSpec],
+    *,
+    plugins: Sequence[StrPath] = (),
+) -> list[Check]:
+    """The checks for methods, datasets or groups, given by name or as objects.
+
+    For pytest: ``@pytest.mark.parametrize("check", bench.checks("my-method"), ids=str)``.
+    """
+    registry, found = load_registry(plugins), []
+    for subject in listed(subjects):
+        is_dataset = isinstance(subject, Synthetic | Recorded) or str(subject).endswith(".toml")
+        is_method = not is_dataset
+        if isinstance(subject, str) and not is_dataset:
+            name, datasets = parse(subject)[0], [*registry.datasets, *registry.groups]
+            is_method, is_dataset = name in registry.methods, name in datasets
+            if not is_method and not is_dataset:
+                raise unknown("method or dataset", name, [*registry.methods, *datasets])
+        if is_method:
+            choice = choose_method(subject, registry)
+            rules = [
+                rule
+                for rule in method_checks.RULES
+                if choice.method.scale_free or rule is not method_checks.scale_free
+            ]
+            found += [Check(choice.label, rule, choice) for rule in rules]
+        if is_dataset:
+            conditions = choose_conditions(subject, {}, registry)
+            for dataset in dict.fromkeys(condition.dataset for condition in conditions):
+                own = [condition for condition in conditions if condition.dataset is dataset]
+                found += [Check(dataset.name, rule, own) for rule in dataset_checks.RULES]
+    return found
