@@ -9,11 +9,6 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from . import figures as figures
-    from .kit.checks import checks as checks
-    from .scoring.scores import comparisons as comparisons
-    from .merging import merge as merge
-    from .scoring.shortcuts import shortcuts as shortcuts
-    from .report.documents import write_report as write_report
     from .contract import Array as Array
     from .contract import Distortion as Distortion
     from .contract import Method as Method
@@ -28,10 +23,15 @@ if TYPE_CHECKING:
     from .folders import data_folder as data_folder
     from .hooks import hookimpl as hookimpl
     from .inference import infer as infer
+    from .kit.checks import checks as checks
+    from .merging import merge as merge
     from .parameters import Between as Between
+    from .report.documents import write_report as write_report
     from .running.runner import run as run
     from .sampling import pairs as pairs
+    from .scoring.scores import comparisons as comparisons
     from .scoring.scores import leaderboard as leaderboard
+    from .scoring.shortcuts import shortcuts as shortcuts
     from .storage import load as load
     from .storage import save as save
 

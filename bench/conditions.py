@@ -78,9 +78,7 @@ def _check_names(asked: Mapping[str, Any], datasets: list[Dataset], shared: dict
     for name in asked:
         if name not in known:
             raise unknown("parameter or distortion", name, known)
-        if name not in shared and (
-            lacking := [each.name for each in datasets if name not in each.parameters]
-        ):
+        if name not in shared and (lacking := [each.name for each in datasets if name not in each.parameters]):
             message = f"{name} is not a parameter of {', '.join(lacking)}, and has no effect there."
             warnings.warn(message, BenchWarning, stacklevel=1)
 
@@ -96,10 +94,7 @@ def _points(dataset: Dataset, grid: Grid, known: dict[str, Parameter]) -> Iterat
 
 
 def _conditions(
-    dataset: Dataset,
-    point: dict[str, Any],
-    distortions: list[Distortion],
-    loaded: dict[str, dict[str, list[Pair]]],
+    dataset: Dataset, point: dict[str, Any], distortions: list[Distortion], loaded: dict[str, dict[str, list[Pair]]]
 ) -> Iterator[Condition]:
     values = with_defaults(dataset.name, dataset.parameters, point)
     shown = {name: value for name, value in values.items() if _differs(value, dataset.parameters[name])}

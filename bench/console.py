@@ -24,9 +24,7 @@ def text(value: object, style: str = "") -> Text:
 def table(title: str, *headers: str, left: int = 1) -> Table:
     """An empty table whose first `left` columns hold words and the others numbers."""
     heading = text(title, "bold") if title else None
-    result = Table(
-        title=heading, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0)
-    )
+    result = Table(title=heading, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
     result.pad_edge, result.min_width = False, len(title)
     for position, header in enumerate(headers):
         result.add_column(text(header), justify="left" if position < left else "right", overflow="fold")

@@ -98,15 +98,11 @@ def grid(cube: xr.Dataset, dataset: str) -> xr.Dataset:
     axes = varied(part)
     fixed = {name: part[name].to_numpy()[0] for name in ["dataset", "kind", "system", *parameter_names(part)]}
     part = part.drop_vars([name for name in [*fixed, "condition", "fingerprint"] if name not in axes])
-    part = part.assign_coords(
-        {k: v for k, v in fixed.items() if k not in axes and not pd.isna(v) and v != ""}
-    )
+    part = part.assign_coords({k: v for k, v in fixed.items() if k not in axes and not pd.isna(v) and v != ""})
     if not axes:
         if part.sizes["condition"] > 1:
             raise InputError(f"No parameter tells the conditions of {dataset} apart.")
         return part.squeeze("condition")
     if len(axes) == 1:
         return part.swap_dims(condition=axes[0])
-    return (
-        part.set_index(condition=axes).unstack("condition", fill_value=FILLS).transpose("method", *axes, ...)
-    )
+    return part.set_index(condition=axes).unstack("condition", fill_value=FILLS).transpose("method", *axes, ...)

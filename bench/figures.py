@@ -61,20 +61,10 @@ def accuracy_map(cube: xr.Dataset, by: str = "condition") -> Figure:
                 weight = "bold" if values[column] >= np.nanmax(values) - 1e-9 else "normal"
                 label = f"{100 * values[column]:.0f}"
                 axes.text(
-                    column,
-                    row,
-                    label,
-                    ha="center",
-                    va="center",
-                    color=ink,
-                    fontsize=8,
-                    weight=weight,
-                    in_layout=False,
+                    column, row, label, ha="center", va="center", color=ink, fontsize=8, weight=weight, in_layout=False
                 )
     axes.imshow(picture, aspect="auto", interpolation="none")
-    axes.set_xticks(
-        range(columns), map(literal, table.columns), rotation=45, ha="left", rotation_mode="anchor"
-    )
+    axes.set_xticks(range(columns), map(literal, table.columns), rotation=45, ha="left", rotation_mode="anchor")
     axes.set_yticks(range(rows), map(literal, table.index))
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.spines[:].set_visible(False)
@@ -87,9 +77,7 @@ def slices(cube: xr.Dataset) -> list[tuple[str, str]]:
         (str(dataset), name)
         for dataset, part in split(cube, "dataset")
         for name in varied(part)
-        if name != "system"
-        and cells(part, "linked").any()
-        and len(set(_comparable(part, name)[name].to_numpy())) > 1
+        if name != "system" and cells(part, "linked").any() and len(set(_comparable(part, name)[name].to_numpy())) > 1
     ]
 
 
@@ -100,27 +88,21 @@ def along(cube: xr.Dataset, dataset: str, parameter: str) -> Figure:
     if parameter not in varied(part):
         raise unknown(f"parameter varied in {dataset}:", parameter, varied(part))
     labels = _best_first(cube)
-    points = sorted(
-        split(_comparable(part, parameter).sel(method=labels), parameter), key=lambda point: point[0]
-    )
+    points = sorted(split(_comparable(part, parameter).sel({"method": labels}), parameter), key=lambda point: point[0])
     boards = [scores(each) for _, each in points]
     figure = Figure(figsize=(4.6, 4.6 + 0.1 * len(labels)), layout="constrained")
     top, bottom = figure.subplots(2, sharex=True, height_ratios=[3, 2])
     for index, label in enumerate(labels):
         accuracy = np.array([board.loc[label, ["low", "accuracy", "high"]] for board in boards], float)
-        confidences = [
-            pd.Series(each["confidence"].to_numpy()[index][cells(each, "linked")]) for _, each in points
-        ]
+        confidences = [pd.Series(each["confidence"].to_numpy()[index][cells(each, "linked")]) for _, each in points]
         quartiles = np.array([each.quantile([0.25, 0.5, 0.75]) for each in confidences])
         for axes, (low, middle, high) in ((top, 100 * accuracy.T), (bottom, quartiles.T)):
-            axes.fill_between(
-                range(len(points)), low, high, color=_look(index)["color"], alpha=0.1, linewidth=0
-            )
+            axes.fill_between(range(len(points)), low, high, color=_look(index)["color"], alpha=0.1, linewidth=0)
             axes.plot(middle, **_look(index), label=literal(label) if axes is top else None)
     top.axhline(50, color="0.6", linewidth=0.6)
     top.set(title=literal(f"{dataset}, along {parameter}"), ylabel="accuracy, %", ylim=(-3, 103))
     bottom.axhline(0, color="0.6", linewidth=0.6)
-    bottom.set_yscale("asinh")
+    bottom.set_yscale("symlog", linthresh=1, linscale=1.2)
     bottom.yaxis.set(major_formatter="{x:g}", minor_locator=matplotlib.ticker.NullLocator())
     bottom.set(ylabel="confidence", xlabel=literal(parameter))
     ticks = range(0, len(points), 1 + len(points) // 9)
@@ -132,21 +114,15 @@ def along(cube: xr.Dataset, dataset: str, parameter: str) -> Figure:
 @styled()
 def accuracy_coverage(cube: xr.Dataset) -> Figure:
     """Accuracy among the pairs that a method is surest of, against their share."""
-    labels, design = _best_first(cube), Design.of(cube)
-    cube = cube.sel(method=labels)
+    labels, design = _best_first(cube), Design(cube)
+    cube = cube.sel({"method": labels})
     figure = Figure(figsize=(4.6, 3.6 + 0.1 * len(labels)), layout="constrained")
     axes, shares = figure.subplots(), np.linspace(0.02, 1, 50)
     columns = cells(cube, "confidence"), credit(cube), attempted(cube) & cells(cube, "linked")
     for index, (confidence, earned, counted) in enumerate(zip(*columns, strict=True)):
         coverage, accuracy = accuracy_by_coverage(confidence, earned, design.weights(counted))
         shown = accuracy[np.searchsorted(coverage, shares - 1e-9)] if len(coverage) else shares * np.nan
-        axes.plot(
-            100 * shares,
-            100 * shown,
-            **_look(index),
-            markevery=(index % 10, 10),
-            label=literal(labels[index]),
-        )
+        axes.plot(100 * shares, 100 * shown, **_look(index), markevery=(index % 10, 10), label=literal(labels[index]))
     axes.set(title="Answering only where surest", xlabel="coverage, %", ylabel="accuracy, %")
     figure.legend(loc="outside lower center", ncols=2, fontsize=8)
     return figure
@@ -159,7 +135,7 @@ def accuracy_time(cube: xr.Dataset) -> Figure:
     figure = Figure(figsize=(4.6, 3.6 + 0.1 * len(board)), layout="constrained")
     axes = figure.subplots()
     for index, (label, row) in enumerate(board.iterrows()):
-        look = _look(index) | {"linestyle": "none", "markersize": 6}
+        look: dict[str, Any] = _look(index) | {"linestyle": "none", "markersize": 6}
         axes.vlines(1e3 * row["seconds"], 100 * row["low"], 100 * row["high"], color=look["color"])
         axes.plot(1e3 * row["seconds"], 100 * row["accuracy"], **look, label=literal(label))
     if board[["seconds", "accuracy"]].notna().all(axis=1).any():
@@ -172,9 +148,9 @@ def accuracy_time(cube: xr.Dataset) -> Figure:
 def _best_first(cube: xr.Dataset, with_controls: bool = False) -> list[str]:
     """One order for all figures, so that a method looks the same in each."""
     rules = controls(cube)
-    labels = sorted(
-        scores(cube).sort_values("accuracy", ascending=False, kind="stable").index, key=rules.__contains__
-    )
+    accuracy = cells(cube, "accuracy")
+    overall = np.nan_to_num(accuracy) @ Design(cube).weights(np.isfinite(accuracy).any(axis=0)[:, None])[:, 0]
+    labels = sorted(cube["method"].to_numpy()[np.argsort(-overall, kind="stable")].tolist(), key=rules.__contains__)
     return [label for label in labels if with_controls or label not in rules] or labels
 
 

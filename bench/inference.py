@@ -39,9 +39,7 @@ def checked(x: ArrayLike, y: ArrayLike, names: tuple[str, str] = ("x", "y")) -> 
     for name, series in zip(names, (first, second), strict=True):
         if series[0] == series[-1] and series.min() == series.max():
             raise InputError(f"{name} is constant, so it says nothing about direction.")
-    _check_indexes(
-        [values.index for values in (x, y) if hasattr(values, "iloc") and hasattr(values, "index")]
-    )
+    _check_indexes([values.index for values in (x, y) if hasattr(values, "iloc") and hasattr(values, "index")])
     return read_only(first), read_only(second)
 
 

@@ -8,16 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from .cube import (
-    CELL,
-    FILLS,
-    FORMAT_VERSION,
-    cells,
-    parameter_column,
-    parameter_names,
-    provenance,
-    with_accuracy,
-)
+from .cube import CELL, FILLS, FORMAT_VERSION, cells, parameter_column, parameter_names, provenance, with_accuracy
 from .errors import InputError
 from .parameters import Parameter
 from .running.results import Status
@@ -41,9 +32,7 @@ def merge(cubes: Sequence[xr.Dataset]) -> xr.Dataset:
         for name, variable in cube.drop_vars(["accuracy", "message"]).items():
             if name not in merged:
                 dims = [dim for dim in CELL if dim in variable.dims]
-                empty = np.full(
-                    [len(axes[dim]) for dim in dims], FILLS.get(str(name), np.nan), variable.dtype
-                )
+                empty = np.full([len(axes[dim]) for dim in dims], FILLS.get(str(name), np.nan), variable.dtype)
                 merged[name] = dims, empty, variable.attrs
     for cube in cubes:
         places = [axes[name].get_indexer(cube[name].to_index()) for name in CELL]
@@ -52,11 +41,7 @@ def merge(cubes: Sequence[xr.Dataset]) -> xr.Dataset:
         for name in map(str, cube.drop_vars(["accuracy", "message"])):
             values, target = cells(cube, name), cells(merged, name)
             where = np.ix_(*places[-values.ndim :])
-            taken = (
-                better
-                if values.ndim == len(CELL)
-                else better.any(axis=0) | (cells(merged, "draw")[where] < 0)
-            )
+            taken = better if values.ndim == len(CELL) else better.any(axis=0) | (cells(merged, "draw")[where] < 0)
             target[where] = np.where(taken, renumbered[values] if name == "note" else values, target[where])
     merged = merged.assign(message=("text", messages))
     merged = merged.assign_coords({name: ("condition", column) for name, column in conditions.items()})

@@ -19,11 +19,7 @@ def print_overview(registry: Registry) -> None:
 
 def print_entry(registry: Registry, name: str) -> None:
     """Whatever goes by `name`, in full."""
-    entries: list[Entry] = [
-        *registry.methods.values(),
-        *registry.datasets.values(),
-        *registry.distortions.values(),
-    ]
+    entries: list[Entry] = [*registry.methods.values(), *registry.datasets.values(), *registry.distortions.values()]
     aliases = {parameter: each for each in registry.distortions.values() for parameter in each.parameters}
     if found := [entry for entry in entries if entry.name == name or aliases.get(name) is entry]:
         for entry in found:
@@ -82,8 +78,7 @@ def _explain(entry: Entry) -> None:
     if isinstance(entry, Synthetic | Recorded):
         grids = grids_of(entry)
         facts["Default conditions"] = "; ".join(
-            " × ".join(f"{name}={','.join(map(as_text, values))}" for name, values in grid.items())
-            for grid in grids
+            " × ".join(f"{name}={','.join(map(as_text, values))}" for name, values in grid.items()) for grid in grids
         )
         facts |= {"Groups": ", ".join(entry.groups), "Credit": entry.credit}
     for label, fact in facts.items():

@@ -60,9 +60,7 @@ def parameters_of(function: Callable[..., Any], inputs: int) -> dict[str, Parame
     return found
 
 
-def convert_all(
-    owner: str, parameters: Mapping[str, Parameter], values: Mapping[str, object]
-) -> dict[str, Any]:
+def convert_all(owner: str, parameters: Mapping[str, Parameter], values: Mapping[str, object]) -> dict[str, Any]:
     """Check the names and the values that a user gave for `owner`."""
     for name in values:
         if name not in parameters:
@@ -73,9 +71,7 @@ def convert_all(
         raise InputError(f"{owner}: {error}") from None
 
 
-def with_defaults(
-    owner: str, parameters: Mapping[str, Parameter], values: Mapping[str, Any]
-) -> dict[str, Any]:
+def with_defaults(owner: str, parameters: Mapping[str, Parameter], values: Mapping[str, Any]) -> dict[str, Any]:
     """A value for every parameter."""
     full = {name: values.get(name, parameter.default) for name, parameter in parameters.items()}
     for name, value in full.items():
@@ -100,9 +96,7 @@ def _kind(function: Callable[..., Any], slot: inspect.Parameter) -> Any:
     if isinstance(kind, str):
         # One at a time, since the other annotations may name types imported for a type checker alone.
         with suppress(Exception):
-            kind = eval(
-                kind, getattr(function, "__globals__", None) or vars(sys.modules[function.__module__])
-            )
+            kind = eval(kind, getattr(function, "__globals__", None) or vars(sys.modules[function.__module__]))
     if kind is not slot.empty and not isinstance(kind, str):
         return kind | None if slot.default is None else kind
     # `gain=1` does not say that 0.5 is wrong.

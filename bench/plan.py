@@ -31,11 +31,7 @@ class Plan:
     @property
     def shape(self) -> tuple[int, int, int]:
         """Methods, conditions, and the most trials that a condition has."""
-        return (
-            len(self.methods),
-            len(self.conditions),
-            max(each.count(self.trials) for each in self.conditions),
-        )
+        return (len(self.methods), len(self.conditions), max(each.count(self.trials) for each in self.conditions))
 
     @property
     def size(self) -> int:
@@ -52,9 +48,7 @@ class Plan:
             words += ["--vary", f"{name}={','.join(values)}"]
         for plugin in self.selection["plugins"]:
             words += ["--plugin", plugin]
-        return shlex.join(
-            [*words, "--trials", str(self.trials), "--seed", str(self.seed), *["--raw"] * self.raw]
-        )
+        return shlex.join([*words, "--trials", str(self.trials), "--seed", str(self.seed), *["--raw"] * self.raw])
 
 
 def make_plan(
@@ -80,9 +74,7 @@ def make_plan(
         "vary": {name: [as_text(value) for value in values] for name, values in vary.items()},
         "plugins": [str(plugin) for plugin in plugins],
     }
-    plan = Plan(
-        choices, choose_conditions(datasets, vary, registry), trials, seed, bool(raw), registry, selection
-    )
+    plan = Plan(choices, choose_conditions(datasets, vary, registry), trials, seed, bool(raw), registry, selection)
     methods_count, conditions_count, trials_count = plan.shape
     if methods_count * conditions_count * trials_count > MOST_CELLS:
         raise InputError(

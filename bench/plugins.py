@@ -57,14 +57,8 @@ def from_files(files: Sequence["StrPath"]) -> pluggy.PluginManager:
             raise InputError(f"The plugin file {typed} does not exist.")
         for name, folder in _neighbours.items():
             if folder != path.parent and (path.parent / f"{name}.py").exists():
-                raise InputError(
-                    f"Two plugins have a module {name}.py, in {folder} and {path.parent}. Rename one."
-                )
-        name = (
-            f"bench_plugin_{len(manager.get_plugins())}"
-            if _module_name(path) in _neighbours
-            else _module_name(path)
-        )
+                raise InputError(f"Two plugins have a module {name}.py, in {folder} and {path.parent}. Rename one.")
+        name = f"bench_plugin_{len(manager.get_plugins())}" if _module_name(path) in _neighbours else _module_name(path)
         with _tolerated(typed):
             _register(manager, _execute(path, name), typed)
     return manager
@@ -92,9 +86,7 @@ def _tolerated(plugin: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        warnings.warn(
-            f"The plugin {plugin} is broken and left out. {describe(error)}", BenchWarning, stacklevel=1
-        )
+        warnings.warn(f"The plugin {plugin} is broken and left out. {describe(error)}", BenchWarning, stacklevel=1)
 
 
 def _module_name(path: Path) -> str:

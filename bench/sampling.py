@@ -54,9 +54,7 @@ def make_pair(condition: Condition, draw: int, recorded: Pair | None = None) -> 
 def trial_pair(condition: Condition, seed: int, trial: int) -> Pair:
     """`make_pair`, for a condition that holds its own recorded pairs."""
     return make_pair(
-        condition,
-        draw_of(first_draw(seed, condition), trial),
-        condition.pairs[trial] if condition.pairs else None,
+        condition, draw_of(first_draw(seed, condition), trial), condition.pairs[trial] if condition.pairs else None
     )
 
 

@@ -39,9 +39,7 @@ class Choice:
             return None
         slots = inspect.signature(self.method.prepare).parameters
         takes_all = any(slot.kind is slot.VAR_KEYWORD for slot in slots.values())
-        return self.method.prepare(
-            series, **{k: v for k, v in self.values.items() if takes_all or k in slots}
-        )
+        return self.method.prepare(series, **{k: v for k, v in self.values.items() if takes_all or k in slots})
 
 
 def parse(spec: str) -> tuple[str, dict[str, str]]:
@@ -87,9 +85,7 @@ def choose_methods(specs: MethodSpec | Iterable[MethodSpec], registry: Registry)
     chosen: dict[str, Choice] = {}
     for spec in listed(specs):
         every = spec == "all" and spec not in registry.methods
-        for each in (
-            [name for name, method in registry.methods.items() if not obstacle(method)] if every else [spec]
-        ):
+        for each in [name for name, method in registry.methods.items() if not obstacle(method)] if every else [spec]:
             choice = choose_method(each, registry)
             if chosen.setdefault(choice.label, choice).method.function is not choice.method.function:
                 raise InputError(f"Two different methods are named {choice.label!r}. Rename one.")

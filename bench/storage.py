@@ -18,13 +18,9 @@ def save(cube: xr.Dataset, path: StrPath) -> None:
     """Write a cube. The file is replaced whole or not at all."""
     # A loaded cube remembers its strings' widths, and would cut longer ones to fit.
     plain = cube.drop_encoding()
-    sparse = [
-        name for name in plain.data_vars if str(name).startswith("detail_") or name in ("note", "status")
-    ]
+    sparse = [name for name in plain.data_vars if str(name).startswith("detail_") or name in ("note", "status")]
     # In memory first: HDF5 does not recover from a disk that fills up under it.
-    content = plain.to_netcdf(
-        engine="h5netcdf", encoding={name: {"zlib": True, "complevel": 1} for name in sparse}
-    )
+    content = plain.to_netcdf(engine="h5netcdf", encoding={name: {"zlib": True, "complevel": 1} for name in sparse})
     with atomic(path) as draft:
         draft.write_bytes(content)
 
@@ -40,11 +36,7 @@ def load(path: StrPath) -> xr.Dataset:
     try:
         with xr.open_dataset(path, engine="h5netcdf", decode_timedelta=False, phony_dims="sort") as cube:
             version = int(cube.attrs.get("format_version", 0))
-            if (
-                0 < version <= FORMAT_VERSION
-                and {"status", "confidence"} <= set(cube)
-                and "provenance" in cube.attrs
-            ):
+            if 0 < version <= FORMAT_VERSION and {"status", "confidence"} <= set(cube) and "provenance" in cube.attrs:
                 return cube.load().drop_encoding()
     except (OSError, ValueError, KeyError, RuntimeError) as error:
         raise InputError(f"{path} is not a cube, or is damaged: {error}") from error

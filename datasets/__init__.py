@@ -9,13 +9,7 @@ def bench_datasets() -> "list[bench.Synthetic | bench.Recorded]":
     from . import stress, synthetic
     from .public import accounts, catalogue, samples
 
-    return [
-        *synthetic.DATASETS,
-        *stress.DATASETS,
-        *catalogue.datasets(),
-        *samples.DATASETS,
-        *accounts.DATASETS,
-    ]
+    return [*synthetic.DATASETS, *stress.DATASETS, *catalogue.datasets(), *samples.DATASETS, *accounts.DATASETS]
 
 
 @bench.hookimpl

@@ -108,9 +108,7 @@ def saturate(pair: Pair, saturate: Annotated[float, Between(0)] = math.inf) -> P
 
 def quantise(pair: Pair, quantise: Size = 0.0) -> Pair:
     """Both series are rounded to steps of this size."""
-    return _both(
-        pair, lambda series: np.round(series / step) * step if (step := quantise * series.std()) else series
-    )
+    return _both(pair, lambda series: np.round(series / step) * step if (step := quantise * series.std()) else series)
 
 
 def _both(pair: Pair, change: Callable[[Array], Array]) -> Pair:

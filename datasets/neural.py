@@ -101,9 +101,7 @@ def field_potentials(
     rhythm = Filter(np.ones(1), np.array([1, -2 * radius * math.cos(angle), radius**2]))
 
     def simulate(length: int) -> tuple[Array, Array]:
-        first = unit(
-            power_law_noise(rng, length, exponent) + theta * unit(rhythm(rng.standard_normal(length)))
-        )
+        first = unit(power_law_noise(rng, length, exponent) + theta * unit(rhythm(rng.standard_normal(length))))
         second = unit(pathway(first))
         own = [share * power_law_noise(rng, length, exponent) for share in local]
         return first + conduction * second + own[0], second + conduction * first + own[1]

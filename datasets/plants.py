@@ -75,9 +75,7 @@ def plant(
     return driven(lambda length: source(rng.standard_normal(length)), system, n, int(50 * time_constant))
 
 
-def held(
-    rng: np.random.Generator, n: Length = 1000, hold: Annotated[float, Between(1, 10**6)] = 10.0
-) -> Pair:
+def held(rng: np.random.Generator, n: Length = 1000, hold: Annotated[float, Between(1, 10**6)] = 10.0) -> Pair:
     """A set point that jumps now and then, into a low-pass plant.
 
     hold: the mean number of samples between jumps.
@@ -94,9 +92,7 @@ def spiky(rng: np.random.Generator, n: Length = 1000, rate: Annotated[float, Bet
 
     rate: spikes per sample.
     """
-    return driven(
-        lambda size: rng.exponential(size=size) * (rng.random(size) < rate), _plant(rng, "lowpass", 5), n
-    )
+    return driven(lambda size: rng.exponential(size=size) * (rng.random(size) < rate), _plant(rng, "lowpass", 5), n)
 
 
 def nonlinear(
@@ -107,9 +103,7 @@ def nonlinear(
     return driven(coloured(rng, "arma"), lambda cause: _SHAPES[shape](unit(system(cause))), n)
 
 
-def feedback(
-    rng: np.random.Generator, n: Length = 1000, ratio: Annotated[float, Between(0, 0.99)] = 0.3
-) -> Pair:
+def feedback(rng: np.random.Generator, n: Length = 1000, ratio: Annotated[float, Between(0, 0.99)] = 0.3) -> Pair:
     """Two noisy series that drive each other. The stronger link counts as the direction.
 
     ratio: the peak gain of the weaker link over that of the stronger, which is 0.9.
@@ -129,25 +123,19 @@ def feedback(
     return record(simulate, n)
 
 
-def independent(
-    rng: np.random.Generator, n: Length = 1000, series: Literal["white", "arma", "walk"] = "arma"
-) -> Pair:
+def independent(rng: np.random.Generator, n: Length = 1000, series: Literal["white", "arma", "walk"] = "arma") -> Pair:
     """Two series with no link at all: white, coloured, or random walks."""
     first, second = (_unlinked_source(rng, series) for _ in range(2))
     return record(lambda length: (first(length), second(length)), n, linked=False)
 
 
-def common_driver(
-    rng: np.random.Generator, n: Length = 1000, lead: Annotated[int, Between(0, 10**5)] = 0
-) -> Pair:
+def common_driver(rng: np.random.Generator, n: Length = 1000, lead: Annotated[int, Between(0, 10**5)] = 0) -> Pair:
     """A hidden third series drives both through filters of their own, and neither drives the other.
 
     lead: the driver reaches one of them this many samples sooner.
     """
     source = coloured(rng, "arma")
-    first, second = (
-        Filter(np.r_[np.zeros(late), polynomial(rng, 2)], polynomial(rng, 2)) for late in (0, lead)
-    )
+    first, second = (Filter(np.r_[np.zeros(late), polynomial(rng, 2)], polynomial(rng, 2)) for late in (0, lead))
 
     def simulate(length: int) -> tuple[Array, Array]:
         driver = source(length)
@@ -158,9 +146,7 @@ def common_driver(
 
 
 def _unlinked_source(rng: np.random.Generator, series: Literal["white", "arma", "walk"]) -> Source:
-    return (
-        (lambda length: np.cumsum(rng.standard_normal(length))) if series == "walk" else coloured(rng, series)
-    )
+    return (lambda length: np.cumsum(rng.standard_normal(length))) if series == "walk" else coloured(rng, series)
 
 
 def _first_order(time_constant: float) -> Filter:
@@ -176,5 +162,5 @@ def _plant(rng: np.random.Generator, dynamics: str, time_constant: float) -> Fil
         poles = np.exp((-damping + np.array([1j, -1j]) * math.sqrt(1 - damping**2)) / slowest)
     else:
         poles = np.exp(-1 / (slowest * np.r_[1, rng.uniform(0.1, 1, rng.integers(3))]))
-    denominator = np.poly(poles).real
+    denominator = np.asarray(np.poly(poles).real, float)
     return Filter(np.array([0, denominator.sum()]), denominator)

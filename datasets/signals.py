@@ -67,9 +67,7 @@ def power_law_noise(rng: np.random.Generator, n: int, exponent: float) -> Array:
     # Twice the length, so that the end does not join up with the start.
     size = scipy.fft.next_fast_len(2 * n, real=True)
     amplitudes = np.r_[0, np.arange(1, size // 2 + 1) ** (-exponent / 2)]
-    return unit(
-        scipy.fft.irfft(rng.standard_normal(2 * len(amplitudes)).view(complex) * amplitudes, size)[:n]
-    )
+    return unit(scipy.fft.irfft(rng.standard_normal(2 * len(amplitudes)).view(complex) * amplitudes, size)[:n])
 
 
 def unit(series: Array) -> Array:
@@ -77,9 +75,7 @@ def unit(series: Array) -> Array:
     return series / (float(series.std()) or 1.0)
 
 
-def record(
-    simulate: Callable[[int], tuple[Array, Array]], n: int, memory: int = 0, linked: bool = True
-) -> Pair:
+def record(simulate: Callable[[int], tuple[Array, Array]], n: int, memory: int = 0, linked: bool = True) -> Pair:
     """`n` samples from rest, with the means to record `n` more once the system has forgotten its start."""
 
     def running() -> Pair:

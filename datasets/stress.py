@@ -41,12 +41,8 @@ DATASETS = [
         {"n": [20, 40, 100], "start": _BOTH, "snr_db": [inf, 30]},
         {"n": [1000, 10_000, 100_000]},
     ),
-    _stress(
-        "noisy", _filter("with white noise on the effect"), {"snr_db": [40, 20, 10, 0, -5], "start": _BOTH}
-    ),
-    _stress(
-        "noisy-cause", _filter("with white noise on the recorded cause"), {"cause_snr_db": [20, 10, 0, -5]}
-    ),
+    _stress("noisy", _filter("with white noise on the effect"), {"snr_db": [40, 20, 10, 0, -5], "start": _BOTH}),
+    _stress("noisy-cause", _filter("with white noise on the recorded cause"), {"cause_snr_db": [20, 10, 0, -5]}),
     _stress(
         "odd-noise",
         _filter("with slow or heavy-tailed noise on the effect"),
@@ -65,21 +61,13 @@ DATASETS = [
         {"trend": [3, 30]},
     ),
     _stress("zero-phase", plants.zero_phase, {"reach": [2, 10, 50]}),
-    _stress(
-        "instant", plants.instant, {"response": [0.5, 0.1, 0], "shocks": ["gaussian", "heavy"]}, snr_db=15
-    ),
-    _stress(
-        "plant",
-        plants.plant,
-        {"dynamics": ["lowpass", "resonant"], "time_constant": [2, 30], "snr_db": [30, 10]},
-    ),
+    _stress("instant", plants.instant, {"response": [0.5, 0.1, 0], "shocks": ["gaussian", "heavy"]}, snr_db=15),
+    _stress("plant", plants.plant, {"dynamics": ["lowpass", "resonant"], "time_constant": [2, 30], "snr_db": [30, 10]}),
     _stress("held", plants.held, {"hold": [5, 50, 200], "snr_db": [30, 10]}),
     _stress("spiky", plants.spiky, {"rate": [0.1, 0.01], "snr_db": [30, 0]}),
     _stress("nonlinear", plants.nonlinear, {"shape": ["tanh", "rectifier", "cube", "square"]}),
     _stress("feedback", plants.feedback, {"ratio": [0.1, 0.3, 0.6]}),
-    _stress(
-        "independent", plants.independent, {"series": ["white", "arma", "walk"], "n": [100, 1000]}, snr_db=inf
-    ),
+    _stress("independent", plants.independent, {"series": ["white", "arma", "walk"], "n": [100, 1000]}, snr_db=inf),
     _stress("common-driver", plants.common_driver, {"lead": [0, 5]}, snr_db=inf),
     _stress("calcium-sim", neural.calcium, {"scatter": [0, 0.15]}, snr_db=inf),
     _stress("field-potential-sim", neural.field_potentials, {"conduction": [0, 0.1, 0.5]}, snr_db=inf),

@@ -1,6 +1,7 @@
 """The group ``synthetic``: the noiseless linear systems that the two papers are about."""
 
-from typing import Annotated, Literal
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
@@ -46,19 +47,14 @@ def delay(rng: np.random.Generator, n: Length = 1000, delay: Taps = 1) -> Pair:
     return driven(rng.standard_normal, lambda cause: np.r_[np.zeros(delay), cause][: len(cause)], n, delay)
 
 
-def allpass(
-    rng: np.random.Generator, n: Length = 1000, pole: Annotated[float, Between(-0.999, 0.999)] = 0.9
-) -> Pair:
+def allpass(rng: np.random.Generator, n: Length = 1000, pole: Annotated[float, Between(-0.999, 0.999)] = 0.9) -> Pair:
     """White noise through (1 − az) / (z − a), with a the pole: the stability paper's Example 2."""
     system = Filter(np.array([-pole, 1.0]), np.array([1.0, -pole]))
     return driven(rng.standard_normal, system, n, int(10 / (1 - abs(pole))))
 
 
 def power_law(
-    rng: np.random.Generator,
-    n: Length = 2000,
-    exponent: Annotated[float, Between(0, 4)] = 1.5,
-    taps: Taps = 20,
+    rng: np.random.Generator, n: Length = 2000, exponent: Annotated[float, Between(0, 4)] = 1.5, taps: Taps = 20
 ) -> Pair:
     """A 1/f cause through a random finite impulse response, where whitening matters.
 
@@ -76,16 +72,16 @@ def decimated(rng: np.random.Generator, n: Length = 4000, taps: Taps = 200, caus
     return fir(rng, n, taps, cause)
 
 
-_STARTS = {"start": ["rest", "running"]}
+def _dataset(name: str, draw: Callable[..., Pair], requires: list[str], **vary: Sequence[Any]) -> Synthetic:
+    """A record at rest gives itself away by its first samples, so every condition runs from both starts."""
+    return Synthetic(name, draw, vary | {"start": ["rest", "running"]}, groups=["synthetic"], requires=requires)
+
 
 DATASETS = [
-    Synthetic(name, draw, {**vary, **_STARTS}, groups=["synthetic"], requires=requires)
-    for name, draw, vary, requires in [
-        ("fir", fir, {"taps": [4, 20, 200], "cause": ["white", "ar", "arma"]}, ["scipy.signal"]),
-        ("arma", arma, {"order": [2, 6], "phase": ["minimum", "nonminimum"]}, ["scipy.signal"]),
-        ("delay", delay, {"delay": [1, 5, 20]}, []),
-        ("allpass", allpass, {"pole": [0.5, 0.9, 0.99]}, ["scipy.signal"]),
-        ("power-law", power_law, {"exponent": [1, 1.5, 2]}, ["scipy.fft"]),
-        ("decimated", decimated, {"decimate": [2, 4, 8, 16]}, ["scipy.signal"]),
-    ]
+    _dataset("fir", fir, ["scipy.signal"], taps=[4, 20, 200], cause=["white", "ar", "arma"]),
+    _dataset("arma", arma, ["scipy.signal"], order=[2, 6], phase=["minimum", "nonminimum"]),
+    _dataset("delay", delay, [], delay=[1, 5, 20]),
+    _dataset("allpass", allpass, ["scipy.signal"], pole=[0.5, 0.9, 0.99]),
+    _dataset("power-law", power_law, ["scipy.fft"], exponent=[1, 1.5, 2]),
+    _dataset("decimated", decimated, ["scipy.signal"], decimate=[2, 4, 8, 16]),
 ]

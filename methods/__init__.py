@@ -22,12 +22,8 @@ def bench_methods() -> "list[bench.Method]":
             plot=panels.lagged_dependence,
         ),
         bench.Method("sic", sic.sic, requires=fft, routine=True, plot=panels.spectra_and_gain),
-        bench.Method(
-            "sic-whitened", sic.sic_whitened, requires=fft, prepare=sic.typical_spectrum, routine=True
-        ),
-        bench.Method(
-            "stability", noiseless.stability, requires=algebra, routine=True, plot=panels.gain_growth
-        ),
+        bench.Method("sic-whitened", sic.sic_whitened, requires=fft, prepare=sic.typical_spectrum, routine=True),
+        bench.Method("stability", noiseless.stability, requires=algebra, routine=True, plot=panels.gain_growth),
         bench.Method("stability-noisy", noisy.stability_noisy, requires=algebra + fft, routine=True),
         bench.Method("stability-iqc", iqc.stability_iqc, requires=["cvxpy"]),
         bench.Method("granger", granger.granger, requires=["statsmodels.tsa.stattools"]),

@@ -58,9 +58,7 @@ def precedence(x: Array, y: Array) -> int:
     return 0
 
 
-def impartially(
-    method: Callable[[Array, Array], Verdict], x: Array, y: Array, standardise: bool = True
-) -> Verdict:
+def impartially(method: Callable[[Array, Array], Verdict], x: Array, y: Array, standardise: bool = True) -> Verdict:
     """Apply `method` to the pair in a fixed order, so that rounding cannot favour an argument."""
     standard = standardised(x), standardised(y)
     order = precedence(*standard)
@@ -71,6 +69,4 @@ def impartially(
     if order > 0:
         return method(x, y)
     verdict = method(y, x)
-    return replace(
-        verdict, confidence=0.0 - verdict.confidence, forward=verdict.backward, backward=verdict.forward
-    )
+    return replace(verdict, confidence=0.0 - verdict.confidence, forward=verdict.backward, backward=verdict.forward)

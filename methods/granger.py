@@ -18,6 +18,7 @@ Lag = Annotated[int, Between(1, 1000)]
 DEFAULT_MAX_LAG = 30
 # The automatic order leaves at least this many samples for each lag.
 SAMPLES_PER_LAG = 6
+_ILL_CONDITIONED = 1e7
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,7 @@ class FTest:
         full = max(full, FLOOR * n)
         restricted = max(restricted, full)
         statistic = (restricted - full) / full * freedom / lag
-        return cls(
-            statistic, math.log(restricted / full), float(scipy.special.fdtrc(lag, freedom, statistic))
-        )
+        return cls(statistic, math.log(restricted / full), float(scipy.special.fdtrc(lag, freedom, statistic)))
 
 
 def granger(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = DEFAULT_MAX_LAG) -> Verdict:
@@ -79,9 +78,7 @@ def granger_reversed(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = 
         mirror_ahead, mirror_behind, _ = both_tests(pair.reversed(), order)
         forward, backward = ahead.gain - mirror_ahead.gain, behind.gain - mirror_behind.gain
         plain = _verdict(ahead, behind, order)
-        verdict = replace(
-            plain, confidence=_beyond_rounding(forward - backward), forward=forward, backward=backward
-        )
+        verdict = replace(plain, confidence=_beyond_rounding(forward - backward), forward=forward, backward=backward)
         if verdict.confidence * plain.confidence > 0:
             return verdict
         return replace(verdict, decided=False, note="Reversing time does not confirm the lead.")
@@ -121,6 +118,10 @@ def _statsmodels_test(cause: Array, effect: Array, lag: int) -> FTest:
             own = np.column_stack([np.ones(len(effect) - lag), lagmat(effect, lag, trim="both")])
             both = np.column_stack([own, lagmat(cause, lag, trim="both")])
             restricted, full = (OLS(effect[lag:], regressors).fit() for regressors in (own, both))
+        # It solves by pseudo-inverse, whose rounding error can be all of a nearly perfect fit's residual.
+        # Regressing that residual again takes the error out, where it would otherwise decide the verdict.
+        if full.condition_number > _ILL_CONDITIONED:
+            restricted, full = (OLS(fit.resid, fit.model.exog).fit() for fit in (restricted, full))
     return FTest.of(float(restricted.ssr), float(full.ssr), float(full.df_resid), lag, len(effect))
 
 

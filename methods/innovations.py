@@ -87,16 +87,10 @@ def innovations(x: Array, y: Array, max_lag: Annotated[int, Between(1)] = MOST_L
         p_value, note = min(1.0, 2 * math.exp(winner.log_p)), ""
         if p_value >= SIGNIFICANCE:
             linked = found.log_p < math.log(SIGNIFICANCE)
-            note = (
-                "The series are linked, but neither clearly leads."
-                if linked
-                else "No significant link at any lag."
-            )
+            note = "The series are linked, but neither clearly leads." if linked else "No significant link at any lag."
         elif loser.last and abs(lean) < math.log(2):
             note = "There is about as much dependence on either side."
-        return Verdict(
-            lean, found.ahead.energy, found.behind.energy, not note, p_value, note, {"window": winner.last}
-        )
+        return Verdict(lean, found.ahead.energy, found.behind.energy, not note, p_value, note, {"window": winner.last})
 
     return refusal(x, y, SHORTEST) or impartially(method, x, y)
 
@@ -120,7 +114,7 @@ def dependence(x: Array, y: Array, max_lag: int = MOST_LAG) -> Dependence:
         return np.asarray(scipy.fft.irfft(first, size, overwrite_x=True))
 
     def near(sums: Array) -> Array:
-        return np.concatenate([sums[-reach:], sums[: reach + 1]]) / overlap
+        return np.asarray(np.concatenate([sums[-reach:], sums[: reach + 1]]) / overlap)
 
     sizes = near(correlation(scipy.fft.rfft(x * x, size), scipy.fft.rfft(y * y, size)))
     sums = correlation(_without_lines(x, size), _without_lines(y, size))
@@ -173,7 +167,7 @@ def _windows(reach: int) -> tuple[np.ndarray, np.ndarray, Array, Array]:
     """
     spans = [
         (width, np.arange(0, reach - width + 1, max(1, width // 2)))
-        for width in 4 ** np.arange(12)
+        for width in (4**power for power in range(12))
         if width <= reach
     ]
     start = np.concatenate([starts for _, starts in spans])

@@ -56,9 +56,7 @@ class Lagged:
         """X'X, where X has the centred columns x₁, y₁, …, x_lag, y_lag, x₀, y₀, and xₖ is x[t − k]."""
         lags, count = _column_lags(lag), len(self.series)
         gram: Array = (
-            self._products[self.most + lags - lags[:, None]]
-            .transpose(0, 2, 1, 3)
-            .reshape(count * (lag + 1), -1)
+            self._products[self.most + lags - lags[:, None]].transpose(0, 2, 1, 3).reshape(count * (lag + 1), -1)
         )
         # The products ran over series padded with zeros, so take out the rows that reach past either end.
         padded = np.zeros((count, 4 * lag))

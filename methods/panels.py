@@ -43,4 +43,4 @@ def gain_growth(figure: Any, x: Array, y: Array, names: tuple[str, str]) -> None
     lines = axes.semilogy(lengths, [(verdict.forward, verdict.backward) for verdict in verdicts])
     axes.legend(lines, [f"{names[0]} → {names[1]}", f"{names[1]} → {names[0]}"])
     axes.set(title="Stability: from rest and without noise, only the true direction stays bounded")
-    axes.set(xlabel="samples N", ylabel="γ")
+    axes.set(xlabel=f"samples N\n{verdicts[-1].note}", ylabel="γ")

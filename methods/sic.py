@@ -27,12 +27,7 @@ def dependency_ratio(cause: Array, effect: Array, weights: Array) -> float:
 
 
 def sic(
-    x: Array,
-    y: Array,
-    segment: Segment = None,
-    tapers: Tapers = 1,
-    band: Band = 0.5,
-    diagnostics: bool = False,
+    x: Array, y: Array, segment: Segment = None, tapers: Tapers = 1, band: Band = 0.5, diagnostics: bool = False
 ) -> Verdict:
     """Spectral independence: a cause's spectrum is uncorrelated with the filter's gain.
 
@@ -48,12 +43,7 @@ def sic(
 
 
 def sic_whitened(
-    x: Array,
-    y: Array,
-    segment: Segment = None,
-    tapers: Tapers = 1,
-    band: Band = 0.5,
-    prepared: Array | None = None,
+    x: Array, y: Array, segment: Segment = None, tapers: Tapers = 1, band: Band = 0.5, prepared: Array | None = None
 ) -> Verdict:
     """Spectral independence, once the spectrum that all the series share is divided out.
 
@@ -119,9 +109,7 @@ def _verdict(
         details |= summary(sxx, syy, weights)
     confidence = math.log(forward) - math.log(backward)
     if abs(confidence) < 1e-12:
-        return Verdict(
-            0.0, forward, backward, False, note="The two spectra have the same shape.", details=details
-        )
+        return Verdict(0.0, forward, backward, False, note="The two spectra have the same shape.", details=details)
     return Verdict(confidence, forward, backward, details=details)
 
 

@@ -83,11 +83,9 @@ def summary(sxx: Array, syy: Array, weights: Array) -> dict[str, float]:
     errors, bounds = [], []
     for cause, effect in ((sxx, syy), (syy, sxx)):
         terms = irregularities(cause, effect, weights)
-        errors.append(
-            abs(terms.cause + terms.mechanism + terms.dependence - terms.effect) / (1 + terms.mechanism)
-        )
+        errors.append(abs(terms.cause + terms.mechanism + terms.dependence - terms.effect) / (1 + terms.mechanism))
         bounds.append(gain_variation(cause, effect, weights).bound)
-    return {"equation_9_error": max(errors), "equation_11_bound": float(np.fmin(*bounds))}
+    return {"equation_9_error": max(errors), "equation_11_bound": float(np.fmin.reduce(bounds))}
 
 
 def _weights(spectrum: Array, weights: Array | None) -> Array:

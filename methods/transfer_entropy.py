@@ -61,25 +61,19 @@ def _local_values(source: Array, target: Array, history: int, reach: int, neighb
 
     def partial_correlation(lag: int) -> float:
         column = back(source, lag)
-        return float(
-            abs(present @ column) / math.sqrt(max(column @ column - np.sum((column @ basis) ** 2), 1e-12))
-        )
+        return float(abs(present @ column) / math.sqrt(max(column @ column - np.sum((column @ basis) ** 2), 1e-12)))
 
-    delays = (
-        [1, max(range(2, reach + 1), key=partial_correlation)] if min(reach, len(source) // 8) > 1 else [1]
-    )
+    delays = [1, max(range(2, reach + 1), key=partial_correlation)] if min(reach, len(source) // 8) > 1 else [1]
     points = np.column_stack([back(target, 0), past, *(back(source, lag) for lag in delays)])
     queries = points[:: -(-len(points) // MOST_QUERIES)]
 
     def tree(columns: slice) -> "scipy.spatial.KDTree":
         return scipy.spatial.KDTree(points[:, columns], leafsize=32, balanced_tree=False, compact_nodes=False)
 
-    radii = np.nextafter(tree(slice(None)).query(queries, [neighbours + 1], p=np.inf)[0][:, 0], 0)
+    radii = np.nextafter(np.ravel(tree(slice(None)).query(queries, [neighbours + 1], p=np.inf)[0]), 0)
     # Each count includes the point itself, which is the formula's + 1.
     own, with_next, with_source = (
-        scipy.special.digamma(
-            tree(columns).query_ball_point(queries[:, columns], radii, p=np.inf, return_length=True)
-        )
+        scipy.special.digamma(tree(columns).query_ball_point(queries[:, columns], radii, p=np.inf, return_length=True))
         for columns in (slice(1, history + 1), slice(history + 1), slice(1, None))
     )
     return np.asarray(scipy.special.digamma(neighbours) + own - with_next - with_source)

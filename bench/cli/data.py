@@ -31,9 +31,7 @@ def fetch(datasets: tuple[str, ...], plugins: tuple[str, ...]) -> None:
                 dataset.fetch()
                 click.echo(f"{dataset.name}: ready in {data_folder()}")
             else:
-                click.echo(
-                    f"{dataset.name}: nothing to download. `bench list {dataset.name}` says what it needs."
-                )
+                click.echo(f"{dataset.name}: nothing to download. `bench list {dataset.name}` says what it needs.")
 
 
 @click.command()
@@ -50,12 +48,7 @@ def fetch(datasets: tuple[str, ...], plugins: tuple[str, ...]) -> None:
 @seed_option
 @plugin_option
 def export(
-    datasets: tuple[str, ...],
-    out: Path | None,
-    trials: int,
-    vary: tuple[str, ...],
-    seed: int,
-    plugins: tuple[str, ...],
+    datasets: tuple[str, ...], out: Path | None, trials: int, vary: tuple[str, ...], seed: int, plugins: tuple[str, ...]
 ) -> None:
     """Write datasets' pairs as CSV files, with a list that `bench run --datasets` reads.
 

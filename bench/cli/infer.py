@@ -13,10 +13,7 @@ from .options import plugin_option
 @click.option("--x", metavar="COLUMN", help="The first series, by name or by position from 1.")
 @click.option("--y", metavar="COLUMN", help="The second series. With two files, a column of the second.")
 @click.option(
-    "--methods",
-    multiple=True,
-    metavar="A,B:key=value",
-    help="The methods to ask, in place of the usual ones.",
+    "--methods", multiple=True, metavar="A,B:key=value", help="The methods to ask, in place of the usual ones."
 )
 @click.option("--all-pairs", is_flag=True, help="Judge every two signals, corrected for the number of pairs.")
 @click.option("--time", metavar="COLUMN", help="The time column, or `none` to go by the order of the rows.")
@@ -25,9 +22,7 @@ from .options import plugin_option
     type=click.Choice(["longest", "interpolate", "ignore"]),
     help="For missing values or uneven time: use the longest complete stretch, interpolate, or close the gaps.",
 )
-@click.option(
-    "--decimal", type=click.Choice([".", ","]), help="The decimal mark, where the file is ambiguous."
-)
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where the file is ambiguous.")
 @click.option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y, where the file is ambiguous.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the longest]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -67,9 +62,7 @@ def infer(
     registry = load_registry(plugins)
     choices = answer.panel_of(methods, registry)
     if all_pairs:
-        result: answer.Answer | answer.Survey = answer.survey(
-            read_all_pairs(files[0], Options(**reading)), choices[0]
-        )
+        result: answer.Answer | answer.Survey = answer.survey(read_all_pairs(files[0], Options(**reading)), choices[0])
     else:
         if plot:
             from ..report import evidence, style

@@ -10,14 +10,9 @@ plugin_option = click.option(
     "--plugin", "plugins", multiple=True, metavar="FILE", help="A plugin file to load. May be repeated."
 )
 vary_option = click.option(
-    "--vary",
-    multiple=True,
-    metavar="NAME=A,B",
-    help="Values of a parameter or a distortion. May be repeated.",
+    "--vary", multiple=True, metavar="NAME=A,B", help="Values of a parameter or a distortion. May be repeated."
 )
-seed_option = click.option(
-    "--seed", type=int, default=0, show_default=True, help="The seed of all the draws."
-)
+seed_option = click.option("--seed", type=int, default=0, show_default=True, help="The seed of all the draws.")
 
 
 def parse_vary(settings: Iterable[str]) -> dict[str, list[str]]:

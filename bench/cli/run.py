@@ -38,37 +38,24 @@ def _read_study(ctx: click.Context, _: click.Parameter, path: Path | None) -> No
         if name in ("plugins", "out", "datasets"):
             # Files are found from the study's folder, wherever the command is typed.
             values = listed(values) if name == "datasets" else values
-            values = [
-                str(path.parent / each) if name != "datasets" or ".toml" in each else each for each in values
-            ]
+            values = [str(path.parent / each) if name != "datasets" or ".toml" in each else each for each in values]
         ctx.default_map[name] = values if options[name].multiple else ",".join(values)
 
 
 @click.command()
 @click.argument(
-    "study",
-    required=False,
-    type=click.Path(path_type=Path),
-    is_eager=True,
-    expose_value=False,
-    callback=_read_study,
+    "study", required=False, type=click.Path(path_type=Path), is_eager=True, expose_value=False, callback=_read_study
 )
 @click.option("--methods", multiple=True, metavar="A,B:key=value", help="Methods to compare, or `all`.")
-@click.option(
-    "--datasets", multiple=True, metavar="A,B:key=value", help="Datasets, groups, or lists of your pairs."
-)
+@click.option("--datasets", multiple=True, metavar="A,B:key=value", help="Datasets, groups, or lists of your pairs.")
 @vary_option
-@click.option(
-    "--trials", type=int, default=100, show_default=True, help="Pairs for each synthetic condition."
-)
+@click.option("--trials", type=int, default=100, show_default=True, help="Pairs for each synthetic condition.")
 @seed_option
 @click.option("--raw", is_flag=True, help="Keep the series' units. By default each gets a random scale.")
 @plugin_option
 @click.option("--jobs", type=int, help="Worker processes.  [default: one for each core]")
 @click.option("--timeout", default="10m", show_default=True, help="The hard limit for one trial.")
-@click.option(
-    "--memory", metavar="SIZE", help="The limit for one worker, such as 2GB.  [default: ¾ of the machine's]"
-)
+@click.option("--memory", metavar="SIZE", help="The limit for one worker, such as 2GB.  [default: ¾ of the machine's]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at tcp://host:port.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the journal.")
 @click.option("--dry-run", is_flag=True, help="Print the plan's size, and stop.")
@@ -85,9 +72,7 @@ def run(vary: tuple[str, ...], dry_run: bool, out: str | None, **options: Any) -
       bench run --methods sic:segment=64,granger:lag=5 --datasets fir:taps=20 --vary snr_db=inf,20,0
       bench run study.toml
     """
-    selection = {
-        name: options.pop(name) for name in ("methods", "datasets", "trials", "seed", "raw", "plugins")
-    }
+    selection = {name: options.pop(name) for name in ("methods", "datasets", "trials", "seed", "raw", "plugins")}
     selection["vary"] = parse_vary(vary)
     if dry_run:
         _print_size(selection)

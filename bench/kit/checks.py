@@ -34,9 +34,7 @@ class Check:
 
 
 def checks(
-    subjects: MethodSpec | DatasetSpec | Iterable[MethodSpec | DatasetSpec],
-    *,
-    plugins: Sequence[StrPath] = (),
+    subjects: MethodSpec | DatasetSpec | Iterable[MethodSpec | DatasetSpec], *, plugins: Sequence[StrPath] = ()
 ) -> list[Check]:
     """The checks for methods, datasets or groups, given by name or as objects.
 
@@ -54,9 +52,7 @@ def checks(
         if is_method:
             choice = choose_method(subject, registry)
             rules = [
-                rule
-                for rule in method_checks.RULES
-                if choice.method.scale_free or rule is not method_checks.scale_free
+                rule for rule in method_checks.RULES if choice.method.scale_free or rule is not method_checks.scale_free
             ]
             found += [Check(choice.label, rule, choice) for rule in rules]
         if is_dataset:

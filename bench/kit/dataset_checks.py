@@ -15,9 +15,7 @@ def finite(conditions: list[Condition]) -> None:
             try:
                 trial_pair(condition, 0, trial)
             except Exception as error:
-                raise AssertionError(
-                    f"Trial {trial} of {condition.label} failed with {describe(error)}."
-                ) from error
+                raise AssertionError(f"Trial {trial} of {condition.label} failed with {describe(error)}.") from error
 
 
 def repeatable_from_the_seed(conditions: list[Condition]) -> None:

@@ -16,10 +16,7 @@ def write_package(name: str, registry: Registry) -> tuple[Path, str]:
         raise InputError(f"{name!r} cannot name a package. Use letters, digits and hyphens, as in my-method.")
     # The prefix keeps a name such as "signal" from hiding another module.
     module, folder = "bench_" + name.lower().replace("-", "_"), Path(name)
-    taken = {
-        *registry.methods,
-        *(each.removesuffix("-demo") for each in registry.datasets if each.endswith("-demo")),
-    }
+    taken = {*registry.methods, *(each.removesuffix("-demo") for each in registry.datasets if each.endswith("-demo"))}
     if name in taken or (find_spec(module) and not folder.exists()):
         raise InputError(f"The name {name!r} is taken by a plugin that is installed. Choose another.")
     if folder.exists():

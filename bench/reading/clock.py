@@ -13,58 +13,13 @@ from .numbers import holds_numbers, numbers_of, sample_of
 from .table import Column, Options, Table, plain
 
 # A column so named is the time, whatever it holds.
-_TIME_NAMES = {
-    "time",
-    "date",
-    "datetime",
-    "date time",
-    "timestamp",
-    "time stamp",
-    "datum",
-    "zeit",
-    "fecha",
-    "temps",
-}
+_TIME_NAMES = {"time", "date", "datetime", "date time", "timestamp", "time stamp", "datum", "zeit", "fecha", "temps"}
 # A column with one of these words in its name is the time if it keeps rising or falling.
-_TIME_WORDS = _TIME_NAMES | {
-    "t",
-    "ts",
-    "s",
-    "ms",
-    "sec",
-    "seconds",
-    "minutes",
-    "hours",
-    "days",
-    "elapsed",
-    "epoch",
-}
+_TIME_WORDS = _TIME_NAMES | {"t", "ts", "s", "ms", "sec", "seconds", "minutes", "hours", "days", "elapsed", "epoch"}
 _TIME_WORDS |= {"year", "month", "week", "day", "hour", "minute", "second", "period", "quarter"}
-_COUNTERS = {
-    "index",
-    "idx",
-    "id",
-    "i",
-    "n",
-    "no",
-    "nr",
-    "row",
-    "sample",
-    "step",
-    "frame",
-    "record",
-    "unnamed 0",
-}
+_COUNTERS = {"index", "idx", "id", "i", "n", "no", "nr", "row", "sample", "step", "frame", "record", "unnamed 0"}
 _CALENDAR = ("year", "month", "day", "hour", "minute", "second")
-_SHORT_NAMES = {
-    "yr": "year",
-    "yyyy": "year",
-    "mo": "month",
-    "mon": "month",
-    "mnth": "month",
-    "dy": "day",
-    "hr": "hour",
-}
+_SHORT_NAMES = {"yr": "year", "yyyy": "year", "mo": "month", "mon": "month", "mnth": "month", "dy": "day", "hr": "hour"}
 
 
 @dataclass(frozen=True)
@@ -91,16 +46,12 @@ def roles_of(table: Table, options: Options, asked: Collection[Column]) -> Roles
         return Roles(signals, "", None)
     if options.time:
         chosen = table.find(options.time)
-        return Roles(
-            [each for each in signals if each is not chosen], chosen.name, _stamps(chosen, table, options)
-        )
+        return Roles([each for each in signals if each is not chosen], chosen.name, _stamps(chosen, table, options))
     if dated:
         return Roles(signals, dated[0].name, _joined(dated, calendar, table, options))
     if {"year", "month"} <= calendar.keys():
         parts = {"day": 1} | {part: numbers_of(column, table) for part, column in calendar.items()}
-        return Roles(
-            signals, "year, month, …", np.asarray(pd.to_datetime(pd.DataFrame(parts), errors="coerce"))
-        )
+        return Roles(signals, "year, month, …", np.asarray(pd.to_datetime(pd.DataFrame(parts), errors="coerce")))
     for column in [*named, *counting]:
         return Roles(signals, column.name, _stamps(column, table, options))
     return Roles(signals, "", None)
@@ -132,11 +83,7 @@ def _counts(column: Column, table: Table, numeric_columns: int) -> bool:
         return True
     if name in _COUNTERS or _TIME_WORDS & set(name.split()) or name == "column 1":
         # Shuffled, a clock still has one row for each tick.
-        whole = (
-            column.cells.dropna().to_numpy(float)
-            if cells.dtype.kind in "iuf"
-            else values.dropna().to_numpy(float)
-        )
+        whole = column.cells.dropna().to_numpy(float) if cells.dtype.kind in "iuf" else values.dropna().to_numpy(float)
         if _even(np.diff(np.sort(whole))):
             return True
     if name in _COUNTERS or _TIME_WORDS & set(name.split()):
@@ -184,9 +131,7 @@ def _joined(dated: list[Column], calendar: dict[str, Column], table: Table, opti
         return np.asarray(stamps + (times - times.astype("datetime64[D]")))
     for part, seconds in (("hour", 3600), ("minute", 60)):
         if part in calendar:
-            stamps = stamps + np.asarray(
-                pd.to_timedelta(numbers_of(calendar[part], table) * seconds, unit="s")
-            )
+            stamps = stamps + np.asarray(pd.to_timedelta(numbers_of(calendar[part], table) * seconds, unit="s"))
     return stamps
 
 

@@ -14,12 +14,14 @@ from .numbers import MISSING, sample_of
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = (
     r"\d{1,4}[-/]\d{1,2}[-/]\d{1,4}|\d{1,4}\. ?\d{1,2}\. ?\d{1,4}|\d{4}[-/]\d\d?|\d\d?/\d{4}|\d{8}(?=T)"
-    rf"|(\d\d?(st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /]?(\d\d?(st|nd|rd|th)?,?[- /])?\d{{2,4}}|\d{{4}}[- ]{_MONTH}([- ]\d\d?)?"
+    rf"|(\d\d?(st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /]?(\d\d?(st|nd|rd|th)?,?[- /])?\d{{2,4}}"
+    rf"|\d{{4}}[- ]{_MONTH}([- ]\d\d?)?"
 )
 _CLOCK = r"\d+:\d\d(:\d\d)?([.,]\d+)?( ?[ap]\.?m\.?)?"
 _PERIOD = r"\d{4}[- :]?(q[1-4]|m\d\d?|w\d\d)|q[1-4][- /]?\d{4}"
 _TIME = re.compile(
-    rf"(?i)([a-z]{{3,9}},? )?({_DAY})(,?[ T_]+({_CLOCK}|\d{{2,6}}) ?(z|[a-z]{{3,4}})? ?([-+][\d:]+)?)?|{_CLOCK}|{_PERIOD}"
+    rf"(?i)([a-z]{{3,9}},? )?({_DAY})(,?[ T_]+({_CLOCK}|\d{{2,6}}) ?(z|[a-z]{{3,4}})? ?([-+][\d:]+)?)?"
+    rf"|{_CLOCK}|{_PERIOD}"
 )
 _SECONDS_PER_DAY = 86_400
 
@@ -56,18 +58,14 @@ def parse_dates(cells: "pd.Series[Any]", date_format: str | None, where: str) ->
     text = text.str.strip()
     wanted = int((~text.fillna("").str.lower().isin(MISSING)).sum())
     formats = [each for each in _formats(sample) if not np.isnat(_parsed(pd.Series(sample), each)).any()]
-    readings = [
-        stamps for each in formats if np.count_nonzero(~np.isnat(stamps := _parsed(text, each))) == wanted
-    ]
+    readings = [stamps for each in formats if np.count_nonzero(~np.isnat(stamps := _parsed(text, each))) == wanted]
     if not readings:
         # Several spellings in one column, or a cell that is no date. This way is slow, and takes anything.
         readings = [_parsed(text, "mixed", day_first) for day_first in (False, True)]
     readings.sort(key=_unevenness)
     best = readings[0]
     for other in readings[1:]:
-        if _unevenness(other) == _unevenness(best) and not np.array_equal(
-            np.argsort(other), np.argsort(best)
-        ):
+        if _unevenness(other) == _unevenness(best) and not np.array_equal(np.argsort(other), np.argsort(best)):
             raise InputError(
                 f"{where}: does {sample[0]!r} put the day or the month first? Say so, as in --date-format %d/%m/%Y."
             )
@@ -78,24 +76,19 @@ def _formats(sample: list[str]) -> list[str]:
     found = ["ISO8601"] if re.match(r"\d{4}", sample[0]) else []
     with warnings.catch_warnings(action="ignore"):
         for day_first in (False, True):
-            found += filter(
-                None, [guess_datetime_format(cell, dayfirst=day_first) for cell in (sample[0], sample[-1])]
-            )
+            found += filter(None, [guess_datetime_format(cell, dayfirst=day_first) for cell in (sample[0], sample[-1])])
     # pandas guesses no format with a year of two digits, nor one without a day.
     if short := re.fullmatch(r"\d\d?([-/.])\d\d?\1\d\d( \d+:\d\d(:\d\d)?)?", sample[0]):
         clock = "" if not short[2] else " %H:%M:%S" if short[3] else " %H:%M"
         found += [
-            short[1].join(order) + clock
-            for order in (("%m", "%d", "%y"), ("%d", "%m", "%y"), ("%y", "%m", "%d"))
+            short[1].join(order) + clock for order in (("%m", "%d", "%y"), ("%d", "%m", "%y"), ("%y", "%m", "%d"))
         ]
     return list(dict.fromkeys([*found, "%b-%y", "%b %y", "%d-%b-%y"]))
 
 
 def _parsed(text: "pd.Series[Any]", date_format: str, day_first: bool = False) -> np.ndarray:
     with warnings.catch_warnings(action="ignore"):
-        stamps = pd.to_datetime(
-            text, format=date_format, dayfirst=day_first, errors="coerce", utc=True, cache=False
-        )
+        stamps = pd.to_datetime(text, format=date_format, dayfirst=day_first, errors="coerce", utc=True, cache=False)
     return np.asarray(stamps.dt.tz_localize(None))
 
 
@@ -107,9 +100,7 @@ def _unevenness(stamps: np.ndarray) -> tuple[int, int]:
 
 
 def _times_of_day(text: "pd.Series[Any]") -> np.ndarray:
-    parts = (
-        text.str.lower().str.replace(",", ".").str.extract(r"^(\d+):(\d\d(?:\.\d+)?)(?::([\d.]+))? ?([ap])?")
-    )
+    parts = text.str.lower().str.replace(",", ".").str.extract(r"^(\d+):(\d\d(?:\.\d+)?)(?::([\d.]+))? ?([ap])?")
     hours, minutes, seconds = (parts[place].to_numpy(float, na_value=np.nan) for place in range(3))
     hours = np.where(parts[3].notna(), hours % 12 + 12 * parts[3].isin(["p"]), hours)
     total = 3600 * hours + 60 * minutes + np.nan_to_num(seconds)
@@ -121,12 +112,8 @@ def _times_of_day(text: "pd.Series[Any]") -> np.ndarray:
 
 def _periods(text: "pd.Series[Any]") -> np.ndarray:
     """2020Q1, Q1 2020, 2020M01 and 2020-W05, as their first days."""
-    parts = text.str.replace(r"^(Q\d)[- /]?(\d{4})$", r"\2\1", regex=True).str.extract(
-        r"^(\d{4})[- :]?([QMW])(\d+)$"
-    )
+    parts = text.str.replace(r"^(Q\d)[- /]?(\d{4})$", r"\2\1", regex=True).str.extract(r"^(\d{4})[- :]?([QMW])(\d+)$")
     if parts[1].isin(["W"]).any():
         return _parsed(parts[0] + " " + parts[2] + " 1", "%G %V %u")
     number = parts[2].astype("Int64")
-    return _parsed(
-        parts[0] + "-" + number.where(parts[1].isin(["M"]), 3 * number - 2).astype("string"), "%Y-%m"
-    )
+    return _parsed(parts[0] + "-" + number.where(parts[1].isin(["M"]), 3 * number - 2).astype("string"), "%Y-%m")

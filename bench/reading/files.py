@@ -76,9 +76,7 @@ def _workbook(file: BinaryIO, source: str, options: Options) -> Table:
     layout = find_layout(rows[:1000], source)
     frame = pd.DataFrame(rows[layout.start :], index=range(layout.start + 1, len(rows) + 1), dtype="string")
     frame = frame.where(frame != "")
-    decimal = (
-        options.decimal or decimal_mark(cell for row in rows[layout.start : 1000] for cell in row) or "."
-    )
+    decimal = options.decimal or decimal_mark(cell for row in rows[layout.start : 1000] for cell in row) or "."
     table = table_of(frame, layout, source, "row", decimal)
     if sum(other.height > 0 for other in sheets.values()) > 1:
         table.notes.append(f"Read the longest sheet, {name!r}. --sheet picks another.")
@@ -105,7 +103,7 @@ def _npy(file: BinaryIO, source: str, options: Options) -> Table:
     return _arrays({"column": np.load(file, allow_pickle=False)}, source)
 
 
-def _matlab(file: BinaryIO, source: str, options: Options) -> Table:
+def _matlab(file: Any, source: str, options: Options) -> Table:
     if scipy.io.matlab.matfile_version(file)[0] == 2:
         raise InputError(f"{source} is in MATLAB's format 7.3. Save it with -v7.")
     check_size(source, 8 * sum(math.prod(shape) for _, shape, _ in scipy.io.whosmat(file)))
@@ -125,7 +123,7 @@ def _wav(file: BinaryIO, source: str, options: Options) -> Table:
 
 def _arrays(arrays: Mapping[str, Any], source: str) -> Table:
     """Vectors, and the series in matrices, which run along the longer side."""
-    vectors = {}
+    vectors: dict[str, np.ndarray] = {}
     for name, array in arrays.items():
         if not isinstance(array, np.ndarray) or array.size < 2 or (array := array.squeeze()).ndim > 2:
             continue

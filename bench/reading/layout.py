@@ -79,9 +79,7 @@ def find_layout(rows: Sequence[Row], source: str) -> Layout:
             break
         if len(row) >= width and fit(row):
             start = index
-    if _numbers_columns(rows[start], body) and not any(
-        _names_columns(row, expected, width) for row in rows[:start]
-    ):
+    if _numbers_columns(rows[start], body) and not any(_names_columns(row, expected, width) for row in rows[:start]):
         return Layout(start + 1, width, [rows[start]])
     return Layout(start, width, _headers(rows[:start], expected, width))
 
@@ -92,7 +90,7 @@ def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decima
     if frame.dtypes.iloc[0].kind == "O":
         leading = frame.iloc[:, 0].astype("string").str.lstrip()
         marked = leading[leading.str.startswith(("#", "%", "//"), na=False)]
-        filler[[number for number, cell in marked.items() if COMMENT.match(cell)]] = True
+        filler |= frame.index.isin([number for number, cell in marked.items() if COMMENT.match(cell)])
         filler |= (leading == "").fillna(False) & frame.iloc[:, 1:].isna().all(axis=1)
     if filler.any():
         frame = frame[~filler]
@@ -107,9 +105,7 @@ def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decima
         frame = frame.iloc[:-footer]
     named = max([layout.width, *map(len, layout.headers)])
     if (excess := frame.iloc[:, named:].notna().any(axis=1)).any():
-        raise InputError(
-            f"{source} has more than its usual {named} cells in {table.rows(frame.index[excess])}."
-        )
+        raise InputError(f"{source} has more than its usual {named} cells in {table.rows(frame.index[excess])}.")
     for place in range(min(named, frame.shape[1])):
         name, *aliases = [row[place] if place < len(row) else "" for row in layout.headers] or [""]
         column = Column(" ".join(name.split()), frame.iloc[:, place], aliases, decimal)
@@ -123,17 +119,11 @@ def _names_columns(row: Row, expected: dict[int, str], width: int) -> bool:
     words = [cell for cell in cells if kind_of(cell) == "text"]
     # Sensors are often named by number, and the first column is then the only one with a word.
     data = [cell for cell in cells if kind_of(cell) in ("number", "time") and not cell.isdecimal()]
-    return (
-        bool(words)
-        and not data
-        and sum(map(bool, cells)) >= max(len(cells) - 1, min(2, len(cells) - (not row[0])))
-    )
+    return bool(words) and not data and sum(map(bool, cells)) >= max(len(cells) - 1, min(2, len(cells) - (not row[0])))
 
 
 def _below_units(rows: Sequence[Row], start: int, first: int) -> int:
-    while start < first and (
-        is_filler(rows[start]) or all(re.fullmatch(r"[-=:]*", cell) for cell in rows[start])
-    ):
+    while start < first and (is_filler(rows[start]) or all(re.fullmatch(r"[-=:]*", cell) for cell in rows[start])):
         start += 1
     return start
 
@@ -153,7 +143,8 @@ def _headers(above: Sequence[Row], expected: dict[int, str], width: int) -> list
     for rows in (plain, [row for row in comments if len(row) == width][-2:]):
         if found := [_aligned(row, width) for row in rows if _names_columns(row, expected, width)][-3:]:
             # The lowest row that is not a row of units.
-            return sorted(reversed(found), key=lambda row: _is_units(row) and row is not found[0])
+            name = next((row for row in found[:0:-1] if not _is_units(row)), found[0])
+            return [name, *(row for row in found if row is not name)]
     return []
 
 

@@ -11,25 +11,7 @@ from ..errors import InputError
 from .table import Column, Table
 
 MISSING = frozenset(
-    [
-        "",
-        "-",
-        "--",
-        "–",
-        "—",
-        ".",
-        "?",
-        "na",
-        "n/a",
-        "n.a.",
-        "#n/a",
-        "<na>",
-        "nan",
-        "-nan",
-        "nat",
-        "null",
-        "none",
-    ]
+    ["", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "nat", "null", "none"]
 )
 # Loggers write these for a missing value.
 _SENTINELS = (-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0, -999999.0, -32768.0)
@@ -40,9 +22,7 @@ _SPACING = "[ '’\u00a0\u202f]"
 def _pattern(decimal: str) -> str:
     group = f"(?:{re.escape(',' if decimal == '.' else '.')}|{_SPACING})"
     point = re.escape(decimal)
-    return (
-        rf"[-+−]?(?:(?:[1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d+)(?:{point}\d*)?|{point}\d+)(?:[eEdD][-+−]?\d+)?"
-    )
+    return rf"[-+−]?(?:(?:[1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d+)(?:{point}\d*)?|{point}\d+)(?:[eEdD][-+−]?\d+)?"
 
 
 _NUMBER = {decimal: re.compile(_pattern(decimal)) for decimal in ".,"}
@@ -68,7 +48,7 @@ def holds_numbers(column: Column) -> bool:
     if cells.dtype.kind in "cmM":
         return False
     sample = sample_of(cells)
-    return sum(bool(readings(cell)) for cell in sample) * 2 > len(sample)
+    return sum(bool(readings(cell)) for cell in sample) * 4 > len(sample)
 
 
 def sample_of(cells: "pd.Series[str]") -> list[str]:
@@ -85,9 +65,7 @@ def numbers_of(column: Column, table: Table) -> Array:
     """The column as floats, with NaN where a value is missing. Anything else in it is an error."""
     cells = column.cells
     if cells.dtype.kind in "cmM":
-        raise InputError(
-            f"{table.source}: column {column.name!r} holds {cells.dtype} values, not real numbers."
-        )
+        raise InputError(f"{table.source}: column {column.name!r} holds {cells.dtype} values, not real numbers.")
     return cells.to_numpy(float, na_value=np.nan) if cells.dtype.kind in "biuf" else _parsed(column, table)
 
 
@@ -97,12 +75,10 @@ def signal_of(column: Column, table: Table) -> Array:
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     if np.isinf([lowest, highest]).any():
         values = np.where(np.isinf(values), np.nan, values)
-    if lowest in _SENTINELS and len(others := values[values > lowest]):
-        if others.min() - lowest > max(np.ptp(others) / 2, -lowest / 2) and np.ptp(others):
-            table.notes.append(
-                f"{lowest:g} in {column.name!r} lies far below the rest, and counts as a missing value."
-            )
-            values = np.where(values == lowest, np.nan, values)
+    others = values[values > lowest] if lowest in _SENTINELS else values[:0]
+    if len(others) and np.ptp(others) and others.min() - lowest > max(np.ptp(others), -lowest) / 2:
+        table.notes.append(f"{lowest:g} in {column.name!r} lies far below the rest, and counts as a missing value.")
+        values = np.where(values == lowest, np.nan, values)
     return values
 
 
@@ -116,8 +92,8 @@ def _parsed(column: Column, table: Table) -> Array:
         # With the mark in every cell, the two readings differ by a factor, which no verdict depends on.
         if marked.any() and (present & ~marked).any() and readings(bare[marked].iloc[0]):
             raise InputError(
-                f"{table.source}, {table.rows(bare.index[marked][:1])}: is the mark in {bare[marked].iloc[0]!r} a decimal"
-                " mark, or does it group thousands? Name the decimal mark with --decimal . or --decimal ,"
+                f"{table.source}, {table.rows(bare.index[marked][:1])}: is the mark in {bare[marked].iloc[0]!r}"
+                " a decimal mark, or does it group thousands? Name the decimal mark with --decimal . or --decimal ,"
             )
         decimal = "," if bare.str.contains(",").any() else "."
     if (wrong := present & ~bare.str.fullmatch(_pattern(decimal))).any():

@@ -45,14 +45,10 @@ def read_pair_list(path: str) -> Recorded:
             try:
                 pair = pair_in(tables, entry["cause"], entry["effect"], options)
             except InputError as error:
-                raise InputError(
-                    f"{path}: " + re.sub(r"--(gaps|time) (\w+)", r'\1 = "\2"', str(error))
-                ) from None
+                raise InputError(f"{path}: " + re.sub(r"--(gaps|time) (\w+)", r'\1 = "\2"', str(error))) from None
             for note in pair.notes:
                 warnings.warn(f"{entry['file'][0]}: {note}", BenchWarning, stacklevel=1)
-            yield Pair(
-                pair.x, pair.y, entry.get("system") or Path(entry["file"][0]).stem, entry.get("linked", True)
-            )
+            yield Pair(pair.x, pair.y, entry.get("system") or Path(entry["file"][0]).stem, entry.get("linked", True))
 
     return Recorded(str(listing.get("name") or Path(path).stem), load, credit=str(listing.get("credit", "")))
 
@@ -65,14 +61,7 @@ def write_pair_list(pairs: Iterable[Pair], folder: Path, name: str, credit: str)
     for count, pair in enumerate(pairs, 1):
         file = f"{count:05d}-{re.sub(r'[^A-Za-z0-9]+', '-', pair.system)[:80]}.csv"
         with atomic(folder / file) as draft:
-            np.savetxt(
-                draft,
-                np.column_stack([pair.cause, pair.effect]),
-                "%s",
-                ",",
-                header="cause,effect",
-                comments="",
-            )
+            np.savetxt(draft, np.column_stack([pair.cause, pair.effect]), "%s", ",", header="cause,effect", comments="")
         lines += ["", "[[pair]]", f'file = "{file}"', 'cause = "cause"', 'effect = "effect"']
         lines += [f"system = {_quoted(pair.system)}", *["linked = false"] * (not pair.linked)]
     with atomic(folder / LIST_NAME) as draft:

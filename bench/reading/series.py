@@ -52,13 +52,9 @@ def read_all_pairs(path: str, options: Options) -> Iterator[UserPair]:
     table = read_table(path, options)
     roles = roles_of(table, options, ())
     if not 2 <= len(roles.signals) <= MOST_SERIES:
-        raise InputError(
-            f"{table.source} has {len(roles.signals)} signals. --all-pairs takes 2 to {MOST_SERIES}."
-        )
+        raise InputError(f"{table.source} has {len(roles.signals)} signals. --all-pairs takes 2 to {MOST_SERIES}.")
     whole = _record_of(table, roles.signals, roles)
-    varying = [
-        place for place, series in enumerate(whole.values) if np.fmin.reduce(series) < np.fmax.reduce(series)
-    ]
+    varying = [place for place, series in enumerate(whole.values) if np.fmin.reduce(series) < np.fmax.reduce(series)]
     if constant := [name for place, name in enumerate(whole.names) if place not in varying]:
         table.notes.append(f"Left out as constant: {', '.join(constant)}.")
     if len(varying) < 2:
@@ -75,9 +71,7 @@ def _record(table: Table, keys: dict[str, str | None], options: Options) -> Reco
     if len(set(asked.values())) < len(asked):
         raise InputError("--x and --y name the same column.")
     roles = roles_of(table, options, asked.values())
-    if (open_options := [option for option in keys if option not in asked]) and len(roles.signals) != len(
-        open_options
-    ):
+    if (open_options := [option for option in keys if option not in asked]) and len(roles.signals) != len(open_options):
         names = [column.name for column in [*asked.values(), *roles.signals]]
         timed = f", besides the time in {roles.clock!r}" if roles.clock else ""
         raise InputError(
@@ -115,9 +109,7 @@ def _joined(first: Record, second: Record) -> Record:
         table.notes.append("Neither file has a time column, so they were joined row by row.")
         return Record(table, names, first.values + second.values, np.arange(1, len(first.rows) + 1), None)
     if first.stamps is None or second.stamps is None or first.stamps.dtype.kind != second.stamps.dtype.kind:
-        raise InputError(
-            "The two files do not both have a time column of one kind. --time none joins them row by row."
-        )
+        raise InputError("The two files do not both have a time column of one kind. --time none joins them row by row.")
     sides = [_by_time(record, stamps) for record, stamps in ((first, first.stamps), (second, second.stamps))]
     both = pd.concat(sides, axis=1, sort=True)
     if not both.notna().all(axis=1).any():
@@ -131,9 +123,7 @@ def _by_time(record: Record, stamps: np.ndarray) -> "pd.Series[float]":
     index = pd.Index(whole_months(stamps) if stamps.dtype.kind == "M" else stamps.round(9))
     if (wrong := index.duplicated() | index.isna()).any():
         rows = record.table.rows(record.rows[wrong])
-        raise InputError(
-            f"{record.table.source} cannot be joined: its time stamp is repeated or missing in {rows}."
-        )
+        raise InputError(f"{record.table.source} cannot be joined: its time stamp is repeated or missing in {rows}.")
     return pd.Series(record.values[0], index)
 
 

@@ -70,9 +70,7 @@ class Table:
         if not key.isdecimal():
             raise unknown(f"column of {self.source}:", key, [column.name for column in self.columns])
         if not 1 <= int(key) <= len(self.columns):
-            raise InputError(
-                f"{self.source} has no column {key}. Positions run from 1 to {len(self.columns)}."
-            )
+            raise InputError(f"{self.source} has no column {key}. Positions run from 1 to {len(self.columns)}.")
         return self.columns[int(key) - 1]
 
     def rows(self, numbers: Any) -> str:
@@ -81,8 +79,7 @@ class Table:
         starts = np.flatnonzero(np.diff(numbers, prepend=-1) != 1)
         stops = np.r_[starts[1:], len(numbers)]
         runs = [
-            self._label(numbers[start])
-            + (f" to {self._label(numbers[stop - 1])}" if stop - start > 1 else "")
+            self._label(numbers[start]) + (f" to {self._label(numbers[stop - 1])}" if stop - start > 1 else "")
             for start, stop in zip(starts[:5], stops, strict=False)
         ]
         more = f" and {len(numbers) - starts[5]:,} more" if len(starts) > 5 else ""
@@ -100,6 +97,4 @@ def plain(name: str) -> str:
 def check_size(source: str, size: float) -> None:
     """Refuse what is too large, before it is read."""
     if size > MOST_BYTES:
-        raise InputError(
-            f"{source} holds more than the limit of {MOST_BYTES / 1e9:g} GB. Cut it, or average it down."
-        )
+        raise InputError(f"{source} holds more than the limit of {MOST_BYTES / 1e9:g} GB. Cut it, or average it down.")

@@ -14,7 +14,8 @@ from .numbers import decimal_mark, readings
 from .table import Options, Table
 
 _HEAD_BYTES, _HEAD_LINES = 2**18, 1000
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# In order of preference: almost any bytes are valid Windows-1252.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # In order of preference, where two fit equally well. A blank stands for any run of white space.
 _SEPARATORS = "\t;|, "
 # Exact parsing takes three times as long, for a difference in the last bit.
@@ -25,7 +26,8 @@ def read_text(file: BinaryIO, source: str, size: int, options: Options) -> Table
     """The table in a text file."""
     head = file.read(_HEAD_BYTES) + file.readline(_HEAD_BYTES)
     head += file.read(len(head) % 2)
-    decoded = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    valid = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    decoded = min(valid, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if decoded is None or re.search(r"[\x00-\x08]", text := str(decoded)):
         raise InputError(f"{source} is a binary file, not a table of text. If it is compressed, unpack it.")
     lines = re.split(r"\r\n|\r|\n", text.lstrip("\ufeff"), maxsplit=_HEAD_LINES)
@@ -63,9 +65,7 @@ def read_text(file: BinaryIO, source: str, size: int, options: Options) -> Table
                 float_precision="round_trip" if size <= _EXACT_UP_TO else None,
             )
     except ValueError as error:
-        raise InputError(
-            f"{source} is not a table: {str(error).rpartition('C error: ')[2].strip()}."
-        ) from error
+        raise InputError(f"{source} is not a table: {str(error).rpartition('C error: ')[2].strip()}.") from error
     frame.index = pd.RangeIndex(first_line, first_line + len(frame))
     if decimal == "," != separator:
         _restore_commas(frame)
@@ -75,9 +75,7 @@ def read_text(file: BinaryIO, source: str, size: int, options: Options) -> Table
 def _restore_commas(frame: pd.DataFrame) -> None:
     """pandas parses a long file in pieces, so a column with text in one piece has floats from the others."""
     for name in frame.columns[frame.dtypes == "object"]:
-        frame[name] = frame[name].map(
-            lambda cell: repr(cell).replace(".", ",") if isinstance(cell, float) else cell
-        )
+        frame[name] = frame[name].map(lambda cell: repr(cell).replace(".", ",") if isinstance(cell, float) else cell)
 
 
 def _split(lines: list[str], separator: str) -> list[Row]:
@@ -92,9 +90,7 @@ def _fitness(lines: list[str], separator: str) -> tuple[float, bool]:
     body = [line for line in lines if line.strip() and not COMMENT.match(line)]
     rows = _split(body[len(body) // 2 :][-20:], separator)
     cells = [cell for row in rows for cell in row[:200] if cell]
-    merit = sum(-1 if re.search("[;\t]", cell) else kind_of(cell) != "text" for cell in cells) / max(
-        len(cells), 1
-    )
+    merit = sum(-1 if re.search("[;\t]", cell) else kind_of(cell) != "text" for cell in cells) / max(len(cells), 1)
     # "1,5" is one number under a header with no comma, and otherwise two.
     if separator == "," and body and not any("," in line for line in body if kind_of(line[:1]) == "text"):
         return merit, all(kind_of(line.strip()[:1]) != "text" for line in body[:1])

@@ -29,9 +29,7 @@ class Record:
 
     def __getitem__(self, which: slice | np.ndarray) -> "Record":
         stamps = None if self.stamps is None else self.stamps[which]
-        return replace(
-            self, values=[each[which] for each in self.values], rows=self.rows[which], stamps=stamps
-        )
+        return replace(self, values=[each[which] for each in self.values], rows=self.rows[which], stamps=stamps)
 
 
 def oldest_first(record: Record) -> Record:
@@ -109,7 +107,7 @@ def _ticks(stamps: np.ndarray) -> Array:
         return elapsed
     # The median resists gaps, and the mean around it undoes the rounding of stamps.
     median = np.quantile(steps, 0.5, method="lower")
-    return elapsed / steps[np.abs(steps - median) <= _JITTER * median].mean()
+    return elapsed / float(steps[np.abs(steps - median) <= _JITTER * median].mean())
 
 
 def _problem(record: Record, ticks: Array | None) -> str:
@@ -138,9 +136,7 @@ def _interpolated(record: Record, ticks: Array) -> Record:
     for name, series in zip(record.names, record.values, strict=True):
         known = pd.Series(series[stamped]).groupby(ticks.round(6)).mean().dropna()
         if 2 * len(known) < length:
-            raise InputError(
-                f"{table.source}: interpolation would invent most of {name!r}. Use --gaps longest."
-            )
+            raise InputError(f"{table.source}: interpolation would invent most of {name!r}. Use --gaps longest.")
         values.append(np.interp(np.arange(length), known.index, known))
         filled += max(0, length - len(known))
     repeats, unstamped = len(ticks) - len(np.unique(ticks)), np.count_nonzero(~stamped)

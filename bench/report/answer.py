@@ -24,9 +24,7 @@ Names = tuple[str, str]
 def panel_of(specs: Sequence[str], registry: Registry) -> list[Choice]:
     """The methods in `specs`, or the routine ones. The default method comes first."""
     routine = [name for name, method in registry.methods.items() if method.routine and not obstacle(method)]
-    return sorted(
-        choose_methods(specs or routine, registry), key=lambda choice: choice.method.name != DEFAULT_METHOD
-    )
+    return sorted(choose_methods(specs or routine, registry), key=lambda choice: choice.method.name != DEFAULT_METHOD)
 
 
 @dataclass(frozen=True)
@@ -57,23 +55,13 @@ class Answer:
         """The answer in the user's own names."""
         if self.direction != "undecided":
             return _arrow(self.direction, self.names)
-        reason = (
-            "the methods disagree on"
-            if len(self._camps()) > 1 and not self.leader
-            else "the data cannot decide"
-        )
+        reason = "the methods disagree on" if len(self._camps()) > 1 and not self.leader else "the data cannot decide"
         return f"Undecided: {reason} whether {self.names[0]} drives {self.names[1]} or the reverse."
 
     def as_json(self) -> dict[str, Any]:
         """The answer for a program."""
         verdicts = {label: _verdict_json(verdict) for label, verdict in self.verdicts.items()}
-        return {
-            "x": self.names[0],
-            "y": self.names[1],
-            "n": self.n,
-            "direction": self.direction,
-            "verdicts": verdicts,
-        }
+        return {"x": self.names[0], "y": self.names[1], "n": self.n, "direction": self.direction, "verdicts": verdicts}
 
     def print(self) -> None:
         """The answer for a person."""
@@ -85,16 +73,8 @@ class Answer:
             sides = [f"{_arrow(side, self.names)} by {', '.join(labels)}" for side, labels in camps.items()]
             weighed = f" {self.leader} weighs each kind of evidence by how far its assumptions hold here."
             out.print(text(f"The methods disagree: {'; '.join(sides)}.{weighed * bool(self.leader)}"))
-        shown = table(
-            "",
-            "method",
-            "verdict",
-            "confidence",
-            "forward",
-            "backward",
-            "p",
-            left=2,
-        )
+        out.print(text(f"\n{self.n:,} samples. Forward is {x} → {y}."))
+        shown = table("", "method", "verdict", "confidence", "forward", "backward", "p", left=2)
         for label, verdict in self.verdicts.items():
             numbers = verdict.confidence, verdict.forward, verdict.backward, verdict.p_value
             shown.add_row(text(label, "cyan"), text(_in_words(verdict, self.names)), *map(_number, numbers))
@@ -140,9 +120,7 @@ class Survey:
         rows = [(answer, answer.verdicts[self.label]) for answer in self.answers]
         for answer, verdict in sorted(rows, key=lambda row: (not row[1].decided, -abs(row[1].confidence))):
             words = *answer.names, _in_words(verdict, answer.names)
-            shown.add_row(
-                *map(text, words), _number(verdict.confidence), _number(verdict.p_value), f"{answer.n:,}"
-            )
+            shown.add_row(*map(text, words), _number(verdict.confidence), _number(verdict.p_value), f"{answer.n:,}")
         console().print(shown, "")
         console().print("Each pair is judged alone, so a link may be indirect, or come from a common driver.")
         _print_notes(self.notes)
@@ -171,9 +149,7 @@ def survey(pairs: Iterable[UserPair], choice: Choice) -> Survey:
     answers = [consult(pair, [choice]) for pair in pairs]
     verdicts = [answer.verdicts[choice.label] for answer in answers]
     if any(verdict.direction != "undecided" and math.isnan(verdict.p_value) for verdict in verdicts):
-        raise InputError(
-            f"{choice.label} gives no p-value, so it cannot be corrected for the number of pairs."
-        )
+        raise InputError(f"{choice.label} gives no p-value, so it cannot be corrected for the number of pairs.")
     corrected = holm(np.nan_to_num([verdict.p_value for verdict in verdicts], nan=1.0))
     for answer, verdict, p_value in zip(answers, verdicts, corrected.tolist(), strict=True):
         if verdict.decided and p_value >= LEVEL:
@@ -197,9 +173,7 @@ def _number(value: float) -> str:
 
 
 def _verdict_json(verdict: Verdict) -> dict[str, Any]:
-    numbers = {
-        name: float(getattr(verdict, name)) for name in ("confidence", "forward", "backward", "p_value")
-    }
+    numbers = {name: float(getattr(verdict, name)) for name in ("confidence", "forward", "backward", "p_value")}
     finite = {name: value if math.isfinite(value) else None for name, value in numbers.items()}
     return {"direction": verdict.direction, **finite, "note": verdict.note}
 

@@ -63,9 +63,8 @@ class Report:
     @cached_property
     def by_dataset(self) -> pd.DataFrame:
         """The scores by dataset and method."""
-        return pd.concat(
-            {name: scores(part) for name, part in split(self.cube, "dataset")}, names=["dataset"]
-        )
+        blocks = {name: scores(part) for name, part in split(self.cube, "dataset")}
+        return pd.DataFrame(pd.concat(blocks, names=["dataset"]))
 
     def overall(self) -> Sheet:
         """The leaderboard. Columns that have nothing to say are left out."""
@@ -76,15 +75,10 @@ class Report:
             rank = "" if pd.isna(row["rank"]) else f"{row['rank']:.0f}{'=' * bool(tied)}"
             interval = "" if pd.isna(row["low"]) else f"{percent(row['low'])}–{percent(row['high'])}"
             numbers = [percent(row[name]) for name in shown]
-            rows.append(
-                [rank, self._marked(label), numbers[0], interval, *numbers[1:], duration(row["seconds"])]
-            )
+            rows.append([rank, self._marked(label), numbers[0], interval, *numbers[1:], duration(row["seconds"])])
         headings = [_COLUMNS[name][0] for name in shown]
         return Sheet(
-            "Overall, in percent",
-            ["rank", "method", headings[0], "95% interval", *headings[1:], "time"],
-            rows,
-            2,
+            "Overall, in percent", ["rank", "method", headings[0], "95% interval", *headings[1:], "time"], rows, 2
         )
 
     def datasets(self) -> list[Sheet]:
@@ -111,18 +105,10 @@ class Report:
         first = dict(zip(kinds[::-1], self.cube["condition"].to_numpy()[condition[::-1]], strict=True))
         labels = self.cube["method"].to_numpy()
         rows = [
-            [
-                str(labels[kind[0]]),
-                Status(kind[1]).name.lower(),
-                str(messages[kind[2]]),
-                str(first[kind]),
-                f"{count:,}",
-            ]
+            [str(labels[kind[0]]), Status(kind[1]).name.lower(), str(messages[kind[2]]), str(first[kind]), f"{count:,}"]
             for kind, count in Counter(kinds).most_common(MOST_FAILURES)
         ]
-        return Sheet(
-            f"Failures: {len(kinds):,} trials", ["method", "status", "message", "first in", "trials"], rows, 4
-        )
+        return Sheet(f"Failures: {len(kinds):,} trials", ["method", "status", "message", "first in", "trials"], rows, 4)
 
     def legend(self) -> list[str]:
         """How to read the leaderboard."""
@@ -135,6 +121,8 @@ class Report:
         lines += [f"* {note}" for note in dict.fromkeys(method.get("fitted") for method in methods) if note]
         if any(method.get("prepared") for method in methods):
             lines.append("† First saw unlabelled series from each condition.")
+        if self._controls:
+            lines.append("‡ A control, which knows nothing of causation and has no rank.")
         return lines
 
     def notices(self) -> list[str]:
@@ -147,8 +135,7 @@ class Report:
                 lines.append(f"{label} has results for {own.sum():,} of {planned.sum():,} pairs{gap}.")
         for control, found in shortcuts(self.cube).groupby("control", sort=False):
             where = ", ".join(
-                f"{name} ({percent(value)}%)"
-                for name, value in zip(found["dataset"], found["accuracy"], strict=True)
+                f"{name} ({percent(value)}%)" for name, value in zip(found["dataset"], found["accuracy"], strict=True)
             )
             lines.append(f"Shortcut: the control {control}, or its opposite, beats chance on {where}.")
         return lines
@@ -162,15 +149,12 @@ class Report:
         return [f"{', '.join(names)}: {credit}" for credit, names in makers.items()]
 
     def _shown_columns(self) -> list[str]:
-        idle = {
-            "false_calls": self.board["false_calls"].isna().all(),
-            "failed": not self.board["failed"].any(),
-        }
+        idle = {"false_calls": self.board["false_calls"].isna().all(), "failed": not self.board["failed"].any()}
         return [name for name in _COLUMNS if not idle.get(name)]
 
     def _marked(self, label: str) -> str:
         method = self.record["methods"].get(label, {})
-        marks = {"fitted": " *", "prepared": " †", "control": " (control)"}
+        marks = {"fitted": " *", "prepared": " †", "control": " ‡"}
         return label + "".join(mark for key, mark in marks.items() if method.get(key))
 
 
@@ -185,7 +169,5 @@ def duration(seconds: float) -> str:
     """A time in the unit that suits it."""
     if math.isnan(seconds):
         return ""
-    size, unit = next(
-        ((size, unit) for size, unit in ((1, "s"), (1e-3, "ms")) if seconds >= size), (1e-6, "µs")
-    )
+    size, unit = next(((size, unit) for size, unit in ((1, "s"), (1e-3, "ms")) if seconds >= size), (1e-6, "µs"))
     return f"{seconds / size:.{int(seconds < 10 * size)}f} {unit}"

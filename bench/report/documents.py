@@ -26,6 +26,7 @@ _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     "*": "{*}",
     "–": "--",
     "†": r"\dag{}",
+    "‡": r"\ddag{}",
     "µ": r"$\mu$",
     "½": "1/2",
     "→": r"$\to$",
@@ -43,9 +44,7 @@ def write_report(cube: xr.Dataset, path: StrPath) -> None:
     from .. import figures
 
     if suffix not in figures.FORMATS:
-        raise InputError(
-            f"A report's name must end in {', '.join([*_WRITERS, *figures.FORMATS])}, unlike {path}."
-        )
+        raise InputError(f"A report's name must end in {', '.join([*_WRITERS, *figures.FORMATS])}, unlike {path}.")
     figures.save_figure(figures.accuracy_map(cube, "dataset"), path)
 
 
@@ -69,22 +68,14 @@ def _markdown(cube: xr.Dataset) -> str:
         return "\n".join(f"- {plain(line)}" for line in lines)
 
     report = Report(cube)
-    parts = [
-        "# Leaderboard",
-        report.scope,
-        grid(report.overall()),
-        bullets(report.legend() + report.notices()),
-    ]
+    parts = ["# Leaderboard", report.scope, grid(report.overall()), bullets(report.legend() + report.notices())]
     parts += map(grid, report.datasets())
     if (failures := report.failures()).rows:
         parts.append(grid(failures))
     if credits := report.credits():
         parts += ["## Data", bullets(credits)]
     # Indented, since a name could close a fence.
-    parts += [
-        "## To reproduce",
-        "\n".join("    " + " ".join(line.splitlines()) for line in report.record["commands"]),
-    ]
+    parts += ["## To reproduce", "\n".join("    " + " ".join(line.splitlines()) for line in report.record["commands"])]
     return "\n\n".join(parts) + "\n"
 
 
@@ -110,9 +101,7 @@ def _latex(cube: xr.Dataset) -> str:
 
     report = Report(cube)
     overall = report.overall()
-    tables = [
-        float_of(overall, " ".join([f"{overall.title}.", report.scope, *report.legend(), *report.notices()]))
-    ]
+    tables = [float_of(overall, " ".join([f"{overall.title}.", report.scope, *report.legend(), *report.notices()]))]
     tables += [float_of(sheet, f"{sheet.title}.") for sheet in report.datasets()]
     return "\n\n".join(["% Needs \\usepackage{booktabs}.", *tables]) + "\n"
 

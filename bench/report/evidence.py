@@ -18,18 +18,12 @@ _MOST_POINTS = 4000
 @styled()
 def evidence(pair: UserPair, headline: str, registry: Registry) -> Figure:
     """The figure."""
-    plots = {
-        name: method.plot for name, method in registry.methods.items() if method.plot and not obstacle(method)
-    }
+    plots = {name: method.plot for name, method in registry.methods.items() if method.plot and not obstacle(method)}
     names = literal(pair.names[0]), literal(pair.names[1])
     figure = Figure(figsize=(9, 3.2 + 2.3 * len(plots)), layout="constrained")
     figure.suptitle(textwrap.fill(literal(headline), 90), fontsize=13, fontweight="bold")
-    top, *panels = figure.subfigures(1 + len(plots), squeeze=False, height_ratios=[1.3] + [1] * len(plots))[
-        :, 0
-    ]
-    for axes, series, name, colour in zip(
-        top.subplots(2, sharex=True), (pair.x, pair.y), names, COLOURS, strict=False
-    ):
+    top, *panels = figure.subfigures(1 + len(plots), squeeze=False, height_ratios=[1.3] + [1] * len(plots))[:, 0]
+    for axes, series, name, colour in zip(top.subplots(2, sharex=True), (pair.x, pair.y), names, COLOURS, strict=False):
         axes.plot(*_outline(series), color=colour, linewidth=0.7)
         axes.set_title(name)
     axes.set_xlabel("sample")

@@ -18,13 +18,9 @@ def page(report: Report) -> str:
     """The page."""
     cube = report.cube
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
-    environment = jinja2.Environment(
-        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     by_dataset = report.by_dataset["accuracy"].unstack(sort=False)[report.order]
-    by_condition = (
-        cube["accuracy"].sel(method=report.order).transpose("condition", "method")[:_MOST_CONDITIONS]
-    )
+    by_condition = cube["accuracy"].sel({"method": report.order}).transpose("condition", "method")[:_MOST_CONDITIONS]
     slices = figures.slices(cube)
     return environment.get_template("report.html").render(
         report=report,
@@ -39,17 +35,13 @@ def page(report: Report) -> str:
     )
 
 
-def _map_rows(
-    names: np.ndarray, accuracies: np.ndarray
-) -> list[tuple[str, list[tuple[str, str, str, bool] | None]]]:
+def _map_rows(names: np.ndarray, accuracies: np.ndarray) -> list[tuple[str, list[tuple[str, str, str, bool] | None]]]:
     """For each cell its text, its two colours, and whether it is its row's best."""
     return [
         (
             name,
             [
-                None
-                if np.isnan(each)
-                else (percent(each), *figures.shade(each), each >= np.nanmax(row) - 1e-9)
+                None if np.isnan(each) else (percent(each), *figures.shade(each), each >= np.nanmax(row) - 1e-9)
                 for each in row
             ],
         )
@@ -62,7 +54,5 @@ def _embedded(figure: Figure) -> str:
     """A figure as the address of an image, in which nothing can run."""
     buffer = io.BytesIO()
     with figures.styled():
-        figure.savefig(
-            buffer, format="svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None}
-        )
+        figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
     return "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()

@@ -19,9 +19,7 @@ def print_report(cube: xr.Dataset) -> None:
         for part in _fitted(sheet, out.width):
             shown = table(part.title, *part.headers, left=part.left)
             for row in part.rows:
-                shown.add_row(
-                    *(text(cell, "cyan" * (place == part.left - 1)) for place, cell in enumerate(row))
-                )
+                shown.add_row(*(text(cell, "cyan" * (place == part.left - 1)) for place, cell in enumerate(row)))
             out.print(shown)
             out.print()
     for line in report.legend():

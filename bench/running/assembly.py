@@ -59,7 +59,7 @@ def assemble(packed: PackedPlan, table: Table) -> xr.Dataset:
 def _linked(plan: Plan, table: Table) -> np.ndarray:
     """A pair that no worker lived to report on counts as most of its condition's do."""
     usual = (table.linked == 1).sum(axis=1) >= (table.linked == 0).sum(axis=1)
-    linked = np.where(table.linked == UNKNOWN, usual[:, None], table.linked == 1)
+    linked: np.ndarray = np.where(table.linked == UNKNOWN, usual[:, None], table.linked == 1)
     for index, condition in enumerate(plan.conditions):
         linked[index, : len(condition.pairs)] = [pair.linked for pair in condition.pairs]
     return linked
@@ -91,10 +91,7 @@ def _provenance(packed: PackedPlan) -> dict[str, Any]:
     sources: dict[str, set[str]] = {}
     for condition in plan.conditions:
         sources.setdefault(condition.dataset.name, set()).add(packed.source_print(condition))
-    ours = {
-        "python": platform.python_version(),
-        "causal-direction-bench": metadata.version("causal-direction-bench"),
-    }
+    ours = {"python": platform.python_version(), "causal-direction-bench": metadata.version("causal-direction-bench")}
     return {
         "commands": [plan.command],
         "selection": plan.selection,

@@ -35,9 +35,7 @@ class Dispatcher:
         if self._journal:
             for method, condition in np.ndindex(self._plan.shape[:2]):
                 for block in self._journal.read(self._packed.key(method, condition)):
-                    wanted = (block.column("trial") < self._counts[condition]) & (
-                        block.column("seconds") <= timeout
-                    )
+                    wanted = (block.column("trial") < self._counts[condition]) & (block.column("seconds") <= timeout)
                     if wanted.any():
                         self.table.add(method, condition, block.where(wanted))
         return int(np.count_nonzero(self.table.status == Status.OK))
@@ -53,14 +51,10 @@ class Dispatcher:
         for index, condition in enumerate(self._plan.conditions):
             step = max(1, _MOST_CELLS // len(self._plan.methods))
             if condition.pairs:
-                step = min(
-                    step, max(1, _MOST_SAMPLES // max(np.size(pair.cause) + 1 for pair in condition.pairs))
-                )
+                step = min(step, max(1, _MOST_SAMPLES // max(np.size(pair.cause) + 1 for pair in condition.pairs)))
             end = min(stop, self._counts[index])
             for first in range(start, end, step):
-                cells = np.argwhere(
-                    self.table.status[:, index, first : min(first + step, end)].T == Status.ABSENT
-                )
+                cells = np.argwhere(self.table.status[:, index, first : min(first + step, end)].T == Status.ABSENT)
                 if len(cells):
                     yield index, cells + np.array([first, 0])
 
@@ -85,9 +79,7 @@ class Dispatcher:
                 return
             for future in wait(under_way, timeout=1, return_when=FIRST_COMPLETED).done:
                 index, cells = under_way.pop(future)
-                waiting.extendleft(
-                    (index, left) for left in self._file(index, cells, future.result()) if len(left)
-                )
+                waiting.extendleft((index, left) for left in self._file(index, cells, future.result()) if len(left))
 
     def _file(self, condition: int, cells: np.ndarray, outcome: Outcome) -> list[np.ndarray]:
         """Record an outcome. Returns the cells that are still to do."""
@@ -101,21 +93,12 @@ class Dispatcher:
                 self.table.add(method, condition, Block(np.array([row]), [message], []))
             self._advance(int(lost.sum()))
             # The cells before the casualty were finished, but their results died with the worker.
-            return [
-                cells[outcome.cell :][~lost[outcome.cell :]],
-                cells[: outcome.cell][~lost[: outcome.cell]],
-            ]
+            return [cells[outcome.cell :][~lost[outcome.cell :]], cells[: outcome.cell][~lost[: outcome.cell]]]
         done, blocks = outcome
         if self._journal:
-            good = {
-                method: block.where(block.column("status") == Status.OK) for method, block in blocks.items()
-            }
+            good = {method: block.where(block.column("status") == Status.OK) for method, block in blocks.items()}
             self._journal.write(
-                [
-                    (self._packed.key(method, condition), block)
-                    for method, block in good.items()
-                    if len(block.rows)
-                ]
+                [(self._packed.key(method, condition), block) for method, block in good.items() if len(block.rows)]
             )
         for method, block in blocks.items():
             self.table.add(method, condition, block)

@@ -51,10 +51,7 @@ class Journal:
         """File blocks under their keys."""
         records = []
         for key, block in blocks:
-            rows, labels = (
-                block.rows.astype("<f8").tobytes(),
-                json.dumps([block.notes, block.details]).encode(),
-            )
+            rows, labels = (block.rows.astype("<f8").tobytes(), json.dumps([block.notes, block.details]).encode())
             records.append((key, len(block.rows), rows, labels, _checksum(key, rows, labels)))
         with self._tolerated(), self._open() as connection:
             connection.executemany("INSERT INTO blocks VALUES (?, ?, ?, ?, ?)", records)
@@ -101,9 +98,7 @@ class Journal:
                 if not getattr(error, "sqlite_errorname", _DAMAGE[0]).startswith(_DAMAGE):
                     raise
                 aside = self.path.replace(f"{self.path}.damaged-{time.time_ns()}")
-                warnings.warn(
-                    f"The journal was damaged and is set aside as {aside}.", BenchWarning, stacklevel=1
-                )
+                warnings.warn(f"The journal was damaged and is set aside as {aside}.", BenchWarning, stacklevel=1)
         except (sqlite3.Error, OSError) as error:
             if not self._warned:
                 message = f"The journal {self.path} cannot be used ({error}). The run goes on without it."
@@ -116,9 +111,7 @@ def _checksum(key: str, rows: bytes, labels: bytes) -> int:
 
 
 def _decoded(key: str, rows: object, labels: object, checksum: object) -> Block:
-    if not (
-        isinstance(rows, bytes) and isinstance(labels, bytes) and _checksum(key, rows, labels) == checksum
-    ):
+    if not (isinstance(rows, bytes) and isinstance(labels, bytes) and _checksum(key, rows, labels) == checksum):
         raise _DamagedError
     notes, details = json.loads(labels)
     return Block(np.frombuffer(rows, "<f8").reshape(-1, len(COLUMNS) + len(details)), notes, details)

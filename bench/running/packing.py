@@ -32,8 +32,7 @@ class PackedPlan:
         ]
         self.condition_prints = [self._condition_print(condition) for condition in plan.conditions]
         self._methods = [
-            cloudpickle.dumps(replace(choice, method=replace(choice.method, plot=None)))
-            for choice in plan.methods
+            cloudpickle.dumps(replace(choice, method=replace(choice.method, plot=None))) for choice in plan.methods
         ]
 
     def key(self, method: int, condition: int) -> str:
@@ -66,13 +65,9 @@ class PackedPlan:
                     self._distinct[index] = distinct_series(condition, plan.seed)
                 distinct = [(_portable(pair), sides) for pair, sides in self._distinct[index]]
             # The pairs are loaded already, so a worker needs neither the loader nor its imports.
-            condition = replace(
-                condition, dataset=Recorded(condition.dataset.name, _loaded_already), pairs=()
-            )
+            condition = replace(condition, dataset=Recorded(condition.dataset.name, _loaded_already), pairs=())
         payload = cloudpickle.dumps(condition)
-        return Task(
-            payload, self.condition_prints[index], methods, cells, plan.seed, plan.raw, recorded, distinct
-        )
+        return Task(payload, self.condition_prints[index], methods, cells, plan.seed, plan.raw, recorded, distinct)
 
     def _condition_print(self, condition: Condition) -> str:
         distortions = [
@@ -80,9 +75,7 @@ class PackedPlan:
             for distortion, values in condition.distortions
         ]
         source, values = self.source_print(condition), _value_prints(condition.values)
-        return digest(
-            self._framework, source, condition.origin, values, distortions, self.plan.seed, self.plan.raw
-        )
+        return digest(self._framework, source, condition.origin, values, distortions, self.plan.seed, self.plan.raw)
 
     def _fingerprint(self, entry: Entry, thing: object) -> str:
         try:
@@ -102,8 +95,7 @@ def _portable(pair: Pair) -> Pair:
 def _value_prints(values: dict[str, object]) -> list[tuple[str, bytes]]:
     """Pickled, since the text of an array or of a function does not tell two of them apart."""
     plain = {
-        name: float(value) if type(value) is int and abs(value) < 2**53 else value
-        for name, value in values.items()
+        name: float(value) if type(value) is int and abs(value) < 2**53 else value for name, value in values.items()
     }
     return [(name, cloudpickle.dumps(value)) for name, value in sorted(plain.items())]
 
@@ -113,7 +105,5 @@ def _data_print(pairs: Sequence[Pair]) -> str:
     for pair in pairs:
         arrays = [np.asarray(series) for series in (pair.cause, pair.effect)]
         contents = [array.tolist() if array.dtype.hasobject else array.tobytes() for array in arrays]
-        prints.append(
-            digest(bool(pair.linked), [(array.dtype.str, array.shape) for array in arrays], *contents)
-        )
+        prints.append(digest(bool(pair.linked), [(array.dtype.str, array.shape) for array in arrays], *contents))
     return digest(*prints)

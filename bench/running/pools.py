@@ -24,9 +24,7 @@ class Pool:
 @contextmanager
 def local_pool(setup: Setup, jobs: int | None) -> Iterator[Pool]:
     """`jobs` workers on this machine, by default one for each core that this process may use."""
-    width = jobs or (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
+    width = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
     threads = ThreadPoolExecutor(width)
     try:
         yield Pool(lambda task: threads.submit(supervise, setup, task), lambda: width)

@@ -50,9 +50,7 @@ class Block:
         return Block(self.rows[keep], self.notes, self.details)
 
 
-def failure_row(
-    trial: int, status: Status, note: int, linked: int = UNKNOWN, seconds: float = np.nan
-) -> list[float]:
+def failure_row(trial: int, status: Status, note: int, linked: int = UNKNOWN, seconds: float = np.nan) -> list[float]:
     """The row of a trial with no verdict."""
     return [trial, status, linked, False, note, np.nan, np.nan, np.nan, np.nan, seconds]
 
@@ -78,16 +76,12 @@ class Table:
         for name, column in zip(block.details, block.rows[:, len(COLUMNS) :].T, strict=True):
             if name not in self.details:
                 if len(self.details) == MOST_DETAIL_NAMES:
-                    warnings.warn(
-                        f"A cube keeps {MOST_DETAIL_NAMES} kinds of detail.", BenchWarning, stacklevel=1
-                    )
+                    warnings.warn(f"A cube keeps {MOST_DETAIL_NAMES} kinds of detail.", BenchWarning, stacklevel=1)
                     continue
                 self.details[name] = np.full(self.status.shape, np.nan)
             self.details[name][cells] = column
         self.decided[cells] = block.column("decided")
-        self.note[cells] = np.array([self.number_of(note) for note in block.notes])[
-            block.column("note").astype(int)
-        ]
+        self.note[cells] = np.array([self.number_of(note) for note in block.notes])[block.column("note").astype(int)]
         self.linked[condition, trials] = np.maximum(self.linked[condition, trials], block.column("linked"))
         # Last, so that an interrupt cannot leave a trial that looks finished and is not.
         self.status[cells] = block.column("status")

@@ -122,13 +122,7 @@ def _progress_bar(total: int, done: int, wanted: bool | None) -> Iterator[Callab
     from rich import progress
     from rich.console import Console
 
-    columns = (
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        "trials,",
-        progress.TimeRemainingColumn(),
-        "left",
-    )
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), "trials,", progress.TimeRemainingColumn(), "left")
     console = Console(stderr=True)
     with progress.Progress(
         *columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False

@@ -52,9 +52,7 @@ class Sources:
         self.modules: dict[str, tuple[str, bytes]] = {}
         self.versions = _versions(["numpy"])
         home = Path(__file__).parents[1]
-        self._units = {
-            "bench": _Unit(digest(*((home / name).read_bytes() for name in _FRAMEWORK)), {"numpy"})
-        }
+        self._units = {"bench": _Unit(digest(*((home / name).read_bytes() for name in _FRAMEWORK)), {"numpy"})}
 
     def pack(self, thing: object, requires: Any = ()) -> Packed:
         """Pickle `thing`, and follow its imports."""
@@ -122,9 +120,7 @@ class _NotingPickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(thing, ModuleType):
             self.imports.add(thing.__name__)
         elif isinstance(thing, CodeType):
-            self.imports |= {
-                step.argval for step in dis.get_instructions(thing) if step.opname == "IMPORT_NAME"
-            }
+            self.imports |= {step.argval for step in dis.get_instructions(thing) if step.opname == "IMPORT_NAME"}
         elif isinstance(thing, FunctionType | type) or callable(thing):
             self.owners.add(getattr(thing, "__module__", None) or "builtins")
         return super().reducer_override(thing)

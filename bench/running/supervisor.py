@@ -141,10 +141,7 @@ class _Worker:
         return pickle.load(replies)
 
     def _watch(self) -> None:
-        timeout, memory = (
-            self.setup.timeout,
-            self.setup.memory or MEMORY_SHARE * psutil.virtual_memory().total,
-        )
+        timeout, memory = (self.setup.timeout, self.setup.memory or MEMORY_SHARE * psutil.virtual_memory().total)
         with suppress(psutil.Error):
             process = psutil.Process(self._process.pid)
             while not self.ended.wait(min(0.05, timeout / 4)) and self._process.poll() is None:
@@ -154,9 +151,7 @@ class _Worker:
                     if seconds > IDLE_LIMIT:
                         self.end(if_idle=True)
                 elif seconds > limit:
-                    self._casualty = Casualty(
-                        cell, stage, Status.TIMEOUT, f"Timed out after {limit:g} s.", seconds
-                    )
+                    self._casualty = Casualty(cell, stage, Status.TIMEOUT, f"Timed out after {limit:g} s.", seconds)
                     break
                 elif process.memory_info().rss > memory:
                     message = f"Stopped at the memory limit of {memory / 1e6:,.0f} MB."

@@ -55,9 +55,7 @@ class _Rows:
         for name, value in verdict.details.items():
             self.details.setdefault(name, {})[len(self.rows)] = value
         decided, note = bool(verdict.decided and confidence), self._number_of(verdict.note)
-        self.rows.append(
-            [trial, 0, linked, decided, note, confidence, forward, backward, verdict.p_value, seconds]
-        )
+        self.rows.append([trial, 0, linked, decided, note, confidence, forward, backward, verdict.p_value, seconds])
 
     def fail(self, trial: int, linked: int, message: str, seconds: float = np.nan) -> None:
         self.rows.append(failure_row(trial, Status.ERROR, self._number_of(message), linked, seconds))
@@ -71,9 +69,7 @@ class _Rows:
         for column, values in enumerate(self.details.values(), len(COLUMNS)):
             rows[list(values), column] = list(values.values())
         # netCDF stores neither a NUL nor half of a surrogate pair.
-        notes = [
-            note[:LONGEST_MESSAGE].replace("\0", " ").encode(errors="replace").decode() for note in self.notes
-        ]
+        notes = [note[:LONGEST_MESSAGE].replace("\0", " ").encode(errors="replace").decode() for note in self.notes]
         return Block(rows, notes, list(self.details))
 
 
@@ -123,9 +119,7 @@ def run_task(task: Task, pulse: Pulse) -> tuple[int, dict[int, Block]]:
 def _unpacked(payload: bytes) -> Any:
     thing = pickle.loads(payload)
     entries: list[Entry] = (
-        [thing.method]
-        if isinstance(thing, Choice)
-        else [thing.dataset, *(each for each, _ in thing.distortions)]
+        [thing.method] if isinstance(thing, Choice) else [thing.dataset, *(each for each, _ in thing.distortions)]
     )
     for entry in entries:
         for module in entry.requires:
@@ -138,9 +132,7 @@ _states: dict[tuple[bytes, str], object] = {}
 _MOST_STATES = 64
 
 
-def _made_ready(
-    task: Task, method: int, condition: Condition, beat: Callable[[Stage], None]
-) -> tuple[Choice, object]:
+def _made_ready(task: Task, method: int, condition: Condition, beat: Callable[[Stage], None]) -> tuple[Choice, object]:
     beat(Stage.IMPORT_METHOD)
     choice: Choice = _unpacked(task.methods[method])
     key = task.methods[method], task.key

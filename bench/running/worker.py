@@ -30,7 +30,7 @@ class Setup:
     memory: float | None
 
 
-class _Snapshot(MetaPathFinder, SourceLoader):
+class _Snapshot(MetaPathFinder, SourceLoader):  # type: ignore[misc, unused-ignore]
     """Imports local modules as they were when the run began."""
 
     def __init__(self, modules: dict[str, tuple[str, bytes]]) -> None:

@@ -1,6 +1,6 @@
 """How much each trial of a cube weighs, and which trials are independent of which."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,29 +10,25 @@ from ..contract import Array
 from ..cube import cells
 
 
-@dataclass(frozen=True)
 class Design:
     """A cube's structure.
 
     unit: for each condition, its synthetic dataset or its recorded system. Units weigh equally.
     recorded: for each condition, whether it is recorded.
-    cluster: for each condition and trial, its draw or its recorded system. Clusters are independent.
     """
 
-    unit: np.ndarray
-    recorded: np.ndarray
-    cluster: np.ndarray
+    def __init__(self, cube: xr.Dataset) -> None:
+        self._cube, numbers = cube, dict[tuple[str, str], int]()
+        names = zip(cube["dataset"].to_numpy().tolist(), cube["system"].to_numpy().tolist(), strict=True)
+        self.unit = np.array([numbers.setdefault(name, len(numbers)) for name in names], int)
+        self.recorded = cube["kind"].to_numpy() == "recorded"
 
-    @classmethod
-    def of(cls, cube: xr.Dataset) -> "Design":
-        """Read the structure off a cube."""
-        unit = pd.MultiIndex.from_arrays([cube["dataset"].to_numpy(), cube["system"].to_numpy()]).factorize()[
-            0
-        ]
-        recorded = cube["kind"].to_numpy() == "recorded"
+    @cached_property
+    def cluster(self) -> np.ndarray:
+        """For each condition and trial, flattened, its draw or its recorded system. Clusters are independent."""
         # Draws are never negative, apart from padding's -1.
-        identity = np.where(recorded[:, None], -2 - unit[:, None], cells(cube, "draw"))
-        return cls(unit, recorded, pd.factorize(identity.ravel())[0].reshape(identity.shape))
+        identity = np.where(self.recorded[:, None], -2 - self.unit[:, None], cells(self._cube, "draw"))
+        return pd.factorize(identity.ravel())[0]
 
     def weights(self, counted: np.ndarray) -> Array:
         """Weights that sum to 1 over the trials marked in `counted`, or are all 0 if there are none.
@@ -49,4 +45,4 @@ class Design:
 
     def by_cluster(self, values: Array) -> Array:
         """The sum of `values` in each cluster."""
-        return np.bincount(self.cluster.ravel(), values.ravel())
+        return np.asarray(np.bincount(self.cluster, values.ravel()), float)

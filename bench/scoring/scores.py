@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,10 +30,10 @@ def leaderboard(cube: xr.Dataset, by: str | None = None) -> pd.DataFrame:
     """
     if by is not None:
         blocks = {value: leaderboard(part) for value, part in split(cube, by)}
-        return pd.concat(blocks, names=[by])
+        return pd.DataFrame(pd.concat(blocks, names=[by]))
     table = scores(cube)
     rivals = table.index.difference(controls(cube), sort=False)
-    tests = comparisons(cube.sel(method=list(rivals)))
+    tests = comparisons(cube.sel({"method": list(rivals)}))
     beaten = tests.loc[tests["p_value"] < LEVEL, "worse"].value_counts().reindex(rivals, fill_value=0)
     table = table.sort_values("accuracy", ascending=False, kind="stable")
     # A method never ranks above one that scored higher.
@@ -41,7 +42,7 @@ def leaderboard(cube: xr.Dataset, by: str | None = None) -> pd.DataFrame:
     return table
 
 
-def split(cube: xr.Dataset, by: str) -> Iterator[tuple[object, xr.Dataset]]:
+def split(cube: xr.Dataset, by: str) -> Iterator[tuple[Any, xr.Dataset]]:
     """The cube's conditions for each value of a coordinate."""
     known = [str(name) for name in cube.coords if cube[name].dims == ("condition",)]
     if by not in known:
@@ -55,7 +56,7 @@ def split(cube: xr.Dataset, by: str) -> Iterator[tuple[object, xr.Dataset]]:
 
 def scores(cube: xr.Dataset) -> pd.DataFrame:
     """The leaderboard's columns without its ranks, in the cube's order of methods."""
-    design, linked = Design.of(cube), cells(cube, "linked")
+    design, linked = Design(cube), cells(cube, "linked")
     columns = (
         attempted(cube),
         credit(cube),
@@ -86,7 +87,7 @@ def scores(cube: xr.Dataset) -> pd.DataFrame:
 
 def comparisons(cube: xr.Dataset) -> pd.DataFrame:
     """Each two methods' difference in accuracy on the pairs that both saw, with Holm-corrected p-values."""
-    design, labels = Design.of(cube), cube["method"].to_numpy().tolist()
+    design, labels = Design(cube), cube["method"].to_numpy().tolist()
     counted, earned = attempted(cube) & cells(cube, "linked"), credit(cube)
     rows = []
     for first, second in itertools.combinations(range(len(labels)), 2):

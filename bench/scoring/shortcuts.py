@@ -15,8 +15,8 @@ def shortcuts(cube: xr.Dataset) -> pd.DataFrame:
     Far below ½ counts too, since the opposite rule then wins.
     """
     labels, rows = controls(cube), []
-    for dataset, part in split(cube.sel(method=labels), "dataset") if labels else ():
-        design, counted = Design.of(part), attempted(part) & ~failed(part) & cells(part, "linked")
+    for dataset, part in split(cube.sel({"method": labels}), "dataset") if labels else ():
+        design, counted = Design(part), attempted(part) & ~failed(part) & cells(part, "linked")
         for label, tried, earned in zip(labels, counted, credit(part), strict=True):
             edges = design.by_cluster(design.weights(tried) * (earned - 0.5))
             rows.append((dataset, label, 0.5 + edges.sum(), sign_flip_p(edges)))

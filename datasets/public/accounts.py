@@ -58,15 +58,11 @@ def hc3(per_shank: Count = 1, windows: Count = 300) -> Iterator[Pair]:
         regions: dict[str, list[int]] = {"CA3": [], "CA1": []}
         shanks = layout.findall("anatomicalDescription/channelGroups/group")
         for region, shank in zip(_regions(path.stem), shanks, strict=False):
-            working = [
-                int(channel.text or "") for channel in shank.iter("channel") if channel.get("skip") != "1"
-            ]
+            working = [int(channel.text or "") for channel in shank.iter("channel") if channel.get("skip") != "1"]
             regions.setdefault(region, []).extend(working[:per_shank])
         starts = range(0, min(windows, len(signals) // length) * length, length)
         for cause, effect, start in itertools.product(regions["CA3"], regions["CA1"], starts):
-            yield Pair(
-                signals[start : start + length, cause], signals[start : start + length, effect], path.stem
-            )
+            yield Pair(signals[start : start + length, cause], signals[start : start + length, effect], path.stem)
 
 
 def _regions(recording: str) -> list[str]:
@@ -80,9 +76,7 @@ def _regions(recording: str) -> list[str]:
                 return row[2:]
     if recording.startswith(_KNOWN_DAY):
         return _KNOWN_REGIONS
-    raise InputError(
-        f"Which shanks of {recording} are in CA3? That needs its rows in {tables[0]} and {tables[1]}."
-    )
+    raise InputError(f"Which shanks of {recording} are in CA3? That needs its rows in {tables[0]} and {tables[1]}.")
 
 
 def _found(folder: str, pattern: str, address: str) -> list[Path]:

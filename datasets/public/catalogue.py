@@ -65,10 +65,7 @@ def datasets() -> Iterator[Recorded]:
         for index, group in enumerate(group for group in parts if parts[group]):
             summary = source["summary"] + (_GROUPS[group] if index else "")
             yield _recorded(
-                f"{name}-{group}" if index else name,
-                summary,
-                group,
-                Selection(path.stem, source, parts[group]),
+                f"{name}-{group}" if index else name, summary, group, Selection(path.stem, source, parts[group])
             )
 
 

@@ -16,9 +16,7 @@ def column(table: pd.DataFrame, key: int | str, rows: list[Any] | None) -> Array
     """A column by name or by position from 1, cut to an inclusive range of dates or of rows from 1."""
     series = table.iloc[:, key - 1] if isinstance(key, int) else table[key]
     if rows:
-        series = (
-            series.iloc[rows[0] - 1 : rows[1]] if isinstance(rows[0], int) else series.loc[rows[0] : rows[1]]
-        )
+        series = series.iloc[rows[0] - 1 : rows[1]] if isinstance(rows[0], int) else series.loc[rows[0] : rows[1]]
     return series.to_numpy(float)
 
 

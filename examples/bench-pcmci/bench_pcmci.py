@@ -33,6 +33,4 @@ def pcmci(x, y, max_lag: int = 10, pc_alpha: float = 0.05) -> bench.Verdict:
 
 @bench.hookimpl
 def bench_methods():
-    return [
-        bench.Method("pcmci", pcmci, requires=["tigramite.pcmci", "tigramite.independence_tests.parcorr"])
-    ]
+    return [bench.Method("pcmci", pcmci, requires=["tigramite.pcmci", "tigramite.independence_tests.parcorr"])]

@@ -44,28 +44,18 @@ def spectra(x: Array, y: Array, delay: int, evidence: Evidence) -> None:
         noise = effect * (1 - coherence)
         return {
             "spectrum_independent": soft(math.log(dependency_ratio(cause, effect, weights))),
-            "spectrum_independent_signal": soft(
-                math.log(dependency_ratio(cause, effect * coherence, weights))
-            ),
+            "spectrum_independent_signal": soft(math.log(dependency_ratio(cause, effect * coherence, weights))),
             "spectrum_independent_coherent": soft(math.log(dependency_ratio(cause, effect, trust))),
-            "spectrum_independent_whitened": soft(
-                math.log(dependency_ratio(cause / shared, effect / shared, weights))
-            ),
+            "spectrum_independent_whitened": soft(math.log(dependency_ratio(cause / shared, effect / shared, weights))),
             "spectrum_regular": -soft(3 * divergence_from_white(cause, weights)),
-            "spectrum_smooth": -math.log(
-                np.mean(np.diff(np.convolve(log_cause, [1, 2, 1], "valid")) ** 2) + 0.01
-            )
+            "spectrum_smooth": -math.log(np.mean(np.diff(np.convolve(log_cause, [1, 2, 1], "valid")) ** 2) + 0.01)
             if segment > 4
             else 0.0,
-            "spectrum_uncorrelated": -abs(
-                float(trust @ (deviations(log_cause, trust) * deviations(log_gain, trust)))
-            ),
+            "spectrum_uncorrelated": -abs(float(trust @ (deviations(log_cause, trust) * deviations(log_gain, trust)))),
             "response_short": float(response @ np.log(response)),
             "response_near": -math.log(response @ lags + 0.1),
             "noise_flat": -soft(3 * divergence_from_white(noise, weights)),
-            "noise_floor": float(
-                weights @ (deviations(np.log(effect), weights) * deviations(clarity, weights))
-            ),
+            "noise_floor": float(weights @ (deviations(np.log(effect), weights) * deviations(clarity, weights))),
         }
 
     backward = one_way(syy, sxx, sxy)
@@ -99,16 +89,12 @@ def parsimony(x: Array, y: Array, evidence: Evidence) -> None:
     for side in (0, 1):
         own = gram[side::2, side::2][: 2 * span, : 2 * span]
         factor = lapack.dpotrf(own)[0]
-        odds = np.linalg.svd(
-            lapack.dtrtrs(factor[span:, span:], factor[:span, span:].T, trans=1)[0], compute_uv=False
-        )
+        odds = np.linalg.svd(lapack.dtrtrs(factor[span:, span:], factor[:span, span:].T, trans=1)[0], compute_uv=False)
         memories.append(np.log1p(odds**2) * n / (4 * span))
         columns = np.r_[side : len(gram) : 2, 1 - side]
         fits.append(-math.log(lapack.dpotrf(gram[np.ix_(columns, columns)])[0][-1, -1] ** 2 / n + 1e-12))
     for rank in (0, 1, 2, 4):
-        evidence.compare(
-            f"spectrum_simple_{rank}", *(-math.log(each[rank:].sum() + 0.5) for each in memories)
-        )
+        evidence.compare(f"spectrum_simple_{rank}", *(-math.log(each[rank:].sum() + 0.5) for each in memories))
     evidence.compare("response_fit", *map(soft, fits))
 
 
@@ -123,8 +109,7 @@ def start(x: Array, y: Array, evidence: Evidence) -> None:
     """Enter what the first samples say, which is much if the record starts at rest. The series keep their means."""
     verdict = stability(x, y, _WINDOW)
     gains = (
-        math.log(np.clip(np.nan_to_num(gain, nan=1.0), 1, RULE.ceiling))
-        for gain in (verdict.backward, verdict.forward)
+        math.log(np.clip(np.nan_to_num(gain, nan=1.0), 1, RULE.ceiling)) for gain in (verdict.backward, verdict.forward)
     )
     evidence.compare("stability_gain", *gains)
     evidence.cues["stability_decided"] = float(np.sign(verdict.confidence) * verdict.decided)

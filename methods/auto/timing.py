@@ -34,9 +34,7 @@ def time_order(x: Array, y: Array, evidence: Evidence) -> int:
 
 
 def _innovations(found: Dependence, suffix: str, evidence: Evidence) -> None:
-    evidence.compare(
-        f"order_energy{suffix}", math.log(found.ahead.energy + 0.1), math.log(found.behind.energy + 0.1)
-    )
+    evidence.compare(f"order_energy{suffix}", math.log(found.ahead.energy + 0.1), math.log(found.behind.energy + 0.1))
     evidence.compare(f"order_sure{suffix}", soft(-found.ahead.log_p), soft(-found.behind.log_p))
     evidence.context[f"instant{suffix}"] = soft(-found.instant)
     evidence.links[f"innovations{suffix}"] = found.log_p
@@ -47,9 +45,7 @@ def _profile(found: Dependence, evidence: Evidence) -> int:
     scores, reach = found.scores, len(found.scores) // 2
     centre, ahead, behind = scores[reach], scores[reach + 1 :], scores[reach - 1 :: -1]
     evidence.compare("order_next", soft(abs(ahead[0])), soft(abs(behind[0])))
-    evidence.compare(
-        "order_echo", *(soft(side[:2].sum() * math.tanh(centre / 3)) for side in (ahead, behind))
-    )
+    evidence.compare("order_echo", *(soft(side[:2].sum() * math.tanh(centre / 3)) for side in (ahead, behind)))
     evidence.compare("order_sum", *(soft(abs(side[:16].sum()) / 4) for side in (ahead, behind)))
     lags = np.arange(-reach, reach + 1)
     excess = np.maximum(scores * scores - 2 * np.log(8 + np.abs(lags)), 0) + 1e-9 * (lags == 0)
@@ -62,11 +58,7 @@ def _profile(found: Dependence, evidence: Evidence) -> int:
     skew = float(share @ np.tanh(offsets / width))
     evidence.cues["order_peak"] = soft(peak)
     evidence.cues["response_decay"] = -soft(10 * skew)
-    evidence.context |= {
-        "width": math.log(width),
-        "peak": soft(abs(peak)),
-        "strength": soft(float(excess.sum())),
-    }
+    evidence.context |= {"width": math.log(width), "peak": soft(abs(peak)), "strength": soft(float(excess.sum()))}
     return peak
 
 
@@ -100,13 +92,10 @@ def _surprise(test: FTest) -> float:
 def _slowly(x: Array, y: Array, evidence: Evidence) -> None:
     """A slow response hides under fast noise, and shows in block means."""
     block = max(4, round(math.sqrt(len(x)) / 6))
-    means = [
-        standardised(series[: len(series) // block * block].reshape(-1, block).mean(axis=1))
-        for series in (x, y)
-    ]
+    means = [standardised(series[: len(series) // block * block].reshape(-1, block).mean(axis=1)) for series in (x, y)]
     if len(means[0]) < SHORTEST:
         means = [x, y]
-    _innovations(dependence(*whitened(*means)), "_slow", evidence)
+    _innovations(dependence(*whitened(means[0], means[1])), "_slow", evidence)
     forward, backward, _ = both_tests(LaggedPair(means, 2, _FAINT), 2)
     evidence.compare("order_granger_slow", _surprise(forward), _surprise(backward))
 
@@ -136,7 +125,7 @@ def _shocks(x: Array, y: Array, delay: int, evidence: Evidence) -> None:
     evidence.compare("shocks_peaked", *(-10 * math.log(np.abs(each).mean() / 0.8 + 0.01) for each in (x, y)))
     evidence.compare(
         "shocks_skew",
-        *(soft(3 * abs(square @ each) / len(x)) for square, each in zip(squares, (x, y), strict=True)),
+        *(soft(3 * abs(float(square @ each)) / len(x)) for square, each in zip(squares, (x, y), strict=True)),
     )
     x, y = (x[: len(x) - delay], y[delay:]) if delay >= 0 else (x[-delay:], y[:delay])
     x, y = standardised(x), standardised(y)
@@ -144,7 +133,7 @@ def _shocks(x: Array, y: Array, delay: int, evidence: Evidence) -> None:
     soft_x, soft_y = np.tanh(x), np.tanh(y)
     # Hyvärinen and Smith's measure, in rough standard errors.
     evidence.cues["shocks_lingam"] = soft(
-        correlation * (x @ soft_y - soft_x @ y) / math.sqrt(n * (1.001 - correlation**2)) * 5
+        correlation * float(x @ soft_y - soft_x @ y) / math.sqrt(n * (1.001 - correlation**2)) * 5
     )
     tangles = []
     for cause, squashed, effect in ((x, soft_x, y), (y, soft_y, x)):

@@ -45,9 +45,7 @@ def auto(x: Array, y: Array, explain: bool = False) -> Verdict:
     explain: add to the details each kind's support, every cue and circumstance, and each link test's log
         p-value. Support and cues are signed to be positive for the lean.
     """
-    return refusal(x, y, SHORTEST) or impartially(
-        lambda x, y: _verdict(gather(x, y), explain), x, y, standardise=False
-    )
+    return refusal(x, y, SHORTEST) or impartially(lambda x, y: _verdict(gather(x, y), explain), x, y, standardise=False)
 
 
 def gather(x: Array, y: Array) -> Evidence:
@@ -73,9 +71,7 @@ def _verdict(evidence: Evidence, explain: bool) -> Verdict:
     if explain:
         cues = {name: lean * value for name, value in evidence.cues.items()}
         parts = {"support": support, "cue": cues, "context": evidence.context, "link": evidence.links}
-        details = {
-            f"{part}_{name}": value for part, values in parts.items() for name, value in values.items()
-        }
+        details = {f"{part}_{name}": value for part, values in parts.items() for name, value in values.items()}
         verdict = replace(verdict, details=details)
     strongest, contrary = max(support, key=support.__getitem__), min(support, key=support.__getitem__)
     if p_value >= SIGNIFICANCE:
@@ -83,9 +79,5 @@ def _verdict(evidence: Evidence, explain: bool) -> Verdict:
     if abs(verdict.confidence) >= DECIDED:
         return replace(verdict, decided=True, note=f"The answer rests mainly on {_GROUNDS[strongest]}.")
     if support[contrary] < -1:
-        return replace(
-            verdict, note=f"The evidence conflicts: {_NAMES[strongest]} against {_NAMES[contrary]}."
-        )
-    return replace(
-        verdict, note="The series are linked, but nothing shows clearly which one drives the other."
-    )
+        return replace(verdict, note=f"The evidence conflicts: {_NAMES[strongest]} against {_NAMES[contrary]}.")
+    return replace(verdict, note="The series are linked, but nothing shows clearly which one drives the other.")

@@ -40,9 +40,7 @@ def fitted() -> Weights:
             kind, name, *numbers = line.split()
             names.setdefault(kind, []).append(name)
             rows.setdefault(kind, []).append(numbers)
-    return Weights(
-        names["cue"], names["context"], {kind: np.array(each, float) for kind, each in rows.items()}
-    )
+    return Weights(names["cue"], names["context"], {kind: np.array(each, float) for kind, each in rows.items()})
 
 
 def contributions(evidence: Evidence) -> dict[str, float]:
@@ -55,9 +53,7 @@ def contributions(evidence: Evidence) -> dict[str, float]:
         return scaled, scaled @ rows[:, 2:]
 
     cues, signed = inputs("cue", [evidence.cues[name] for name in weights.cues])
-    common = (
-        inputs("context", [evidence.context[name] for name in weights.context])[1] + weights.rows["bias"][0]
-    )
+    common = inputs("context", [evidence.context[name] for name in weights.context])[1] + weights.rows["bias"][0]
     hidden = np.maximum(common + signed, 0) + np.maximum(common - signed, 0)
     trust = weights.rows["trust"] @ np.concatenate([[1.0], hidden])
     return dict(zip(weights.cues, (cues * trust).tolist(), strict=True))

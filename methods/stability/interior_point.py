@@ -80,9 +80,7 @@ def _ridge_start(convolution: Array, effect: Array, bound: float, enough: float)
         fitted = dual @ convolution
         taps = taps if step else fitted
         size = np.abs(dual)
-        proven = max(
-            proven, (dual @ effect - bound * size.sum()) / (math.sqrt(fitted @ fitted) + 1e-15 * size.sum())
-        )
+        proven = max(proven, (dual @ effect - bound * size.sum()) / (math.sqrt(fitted @ fitted) + 1e-15 * size.sum()))
         if proven >= enough or (step > 1 and proven < 3 and (ridge * size).max() < 2 * bound):
             break
         # The first weights suit a gain near 1, and the next ones a gain at the ceiling.
@@ -127,9 +125,7 @@ class _Search:
             return False
         shortfall = self._room() - self.slack
 
-        def direction(
-            centre: Array | None, box_centre: Array | float
-        ) -> tuple[Array, Array, Array, Array, Array]:
+        def direction(centre: Array | None, box_centre: Array | float) -> tuple[Array, Array, Array, Array, Array]:
             """The step towards multipliers of `centre` and prices of `box_centre`, less the linear response."""
             box = box_centre - ratios * shortfall
             right = np.empty(n + 1)
@@ -169,9 +165,7 @@ class _Search:
     def _newton_factor(self, inverses: Array, ratios: Array) -> Array | None:
         """The Newton matrix's Cholesky factor. Its Hankel part is the 2-D convolution of S⁻¹ with Z."""
         n, fft = self.n, scipy.fft
-        spectra = fft.fft(
-            fft.rfft(np.concatenate([inverses, self.multipliers]), self.size), self.size, axis=1
-        )
+        spectra = fft.fft(fft.rfft(np.concatenate([inverses, self.multipliers]), self.size), self.size, axis=1)
         summed = spectra[0] * spectra[2] + spectra[1] * spectra[3]
         matrix = np.empty((n + 1, n + 1))
         matrix[:n, :n] = fft.irfft(fft.ifft(summed, axis=0, overwrite_x=True)[:n], self.size)[:, :n]
@@ -224,4 +218,4 @@ class _Search:
 
     def _antidiagonal_sums(self, matrix: Array) -> Array:
         """The adjoint of H."""
-        return np.bincount(self.antidiagonal, matrix.ravel())[: self.n]
+        return np.asarray(np.bincount(self.antidiagonal, matrix.ravel())[: self.n], float)

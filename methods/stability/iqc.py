@@ -73,16 +73,12 @@ def stability_iqc(
                 return convex.peak_bound(bound)(weights @ error)
             return [cp.norm(weights @ error) <= bound * math.sqrt(n)]
 
-        return convex.squared_gain(
-            cause, *_possible_outputs(effect, sector, saturation, shift), allowed, RULE.ceiling
-        )
+        return convex.squared_gain(cause, *_possible_outputs(effect, sector, saturation, shift), allowed, RULE.ceiling)
 
     factor = PEAK_FACTOR if noise == "peak" else ENERGY_FACTOR
     if constraint:
         eta = math.nan
-    return verdict_with_noise(
-        windows, noise_bound(windows, factor, deviation) if eta is None else eta, gain, LOUDEST
-    )
+    return verdict_with_noise(windows, noise_bound(windows, factor, deviation) if eta is None else eta, gain, LOUDEST)
 
 
 def _possible_outputs(recorded: Array, sector: float, saturation: bool, shift: int) -> tuple[Array, Array]:

@@ -37,10 +37,7 @@ def squared_gain(cause: Array, effect: Array) -> float:
 
 
 def stability(
-    x: Array,
-    y: Array,
-    window: Annotated[int, Between(2, LONGEST_WINDOW)] = DEFAULT_WINDOW,
-    scale: Scale = "rms",
+    x: Array, y: Array, window: Annotated[int, Between(2, LONGEST_WINDOW)] = DEFAULT_WINDOW, scale: Scale = "rms"
 ) -> Verdict:
     """The stability test without noise: the cause reaches the effect through a stable, causal system.
 

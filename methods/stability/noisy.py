@@ -53,9 +53,7 @@ def stability_noisy(
             return convex.squared_gain(cause, effect, effect, convex.peak_bound(bound), RULE.ceiling)
         return interior_point.squared_gain(cause, effect, bound, RULE.ceiling)
 
-    return verdict_with_noise(
-        windows, noise_bound(windows, PEAK_FACTOR) if eta is None else eta, gain, LOUDEST
-    )
+    return verdict_with_noise(windows, noise_bound(windows, PEAK_FACTOR) if eta is None else eta, gain, LOUDEST)
 
 
 def verdict_with_noise(
@@ -74,7 +72,4 @@ def noise_bound(
     """`factor` times the smaller residual deviation of the two fits, with a tap for every four samples."""
     order = max(1, len(windows.x) // 4)
     forward, backward = deviation(windows.x, windows.y, order), deviation(windows.y, windows.x, order)
-    return min(
-        max(factor * forward, QUIETEST) * windows.units[1],
-        max(factor * backward, QUIETEST) * windows.units[0],
-    )
+    return min(max(factor * forward, QUIETEST) * windows.units[1], max(factor * backward, QUIETEST) * windows.units[0])

@@ -27,8 +27,7 @@ def residual_deviation(cause: Array, effect: Array, order: int) -> float:
     """The deviation of what `order` taps on the cause, from rest, leave of the effect."""
     regressors = toeplitz(cause)[:, :order]
     residual = (
-        effect
-        - regressors @ scipy.linalg.lstsq(regressors, effect, lapack_driver="gelsy", check_finite=False)[0]
+        effect - regressors @ scipy.linalg.lstsq(regressors, effect, lapack_driver="gelsy", check_finite=False)[0]
     )
     return math.sqrt(residual @ residual / (len(effect) - order))
 
@@ -48,7 +47,7 @@ class Windows:
 
 @dataclass(frozen=True)
 class Rule:
-    """Gains are clipped to `floor` and `ceiling`. They count as bounded below `bounded`, and diverge above `diverged`."""
+    """Gains are clipped to `floor` and `ceiling`. They are bounded below `bounded`, and diverge above `diverged`."""
 
     floor: float
     bounded: float
@@ -80,9 +79,7 @@ def verdict_of(
     if smaller >= rule.ceiling or abs(confidence) < 1e-9:
         confidence = 0.0
     if smaller >= rule.bounded:
-        doubt = (
-            "Both gains are large: there is more noise than allowed, or the record does not start at rest."
-        )
+        doubt = "Both gains are large: there is more noise than allowed, or the record does not start at rest."
     elif larger <= rule.diverged and not doubt:
         doubt = "Neither gain diverges: both directions may be stable."
     elif confidence * (backward - forward) <= 0 and not doubt:

@@ -38,9 +38,7 @@ def explained(datasets: bench.Synthetic | str, trials: int, seed: int) -> xr.Dat
 
 def names_in(cube: xr.Dataset, part: str) -> list[str]:
     """The names of the cues, or of the circumstances."""
-    return [
-        str(name).removeprefix(f"detail_{part}_") for name in cube if str(name).startswith(f"detail_{part}_")
-    ]
+    return [str(name).removeprefix(f"detail_{part}_") for name in cube if str(name).startswith(f"detail_{part}_")]
 
 
 def sample_of(cube: xr.Dataset, share: float = 1.0) -> tuple[Sample, np.ndarray]:
@@ -55,9 +53,7 @@ def sample_of(cube: xr.Dataset, share: float = 1.0) -> tuple[Sample, np.ndarray]
     _, dataset, counts = np.unique(
         cube["dataset"].to_numpy()[usable.nonzero()[0]], return_inverse=True, return_counts=True
     )
-    return Sample(
-        cues[usable] * lean[:, None], context[usable], share / len(counts) / counts[dataset]
-    ), usable
+    return Sample(cues[usable] * lean[:, None], context[usable], share / len(counts) / counts[dataset]), usable
 
 
 def accuracy(network: Network, cube: xr.Dataset) -> str:
@@ -83,9 +79,7 @@ def fit(weights: Path, report: Path, scale: float = 1.0) -> None:
     boards = [checks["synthetic"], checks["stress"], explained("measured", 1, 0)]
 
     def without(*families: str) -> Network:
-        return Network(
-            Sample.joined([sample for family, sample in samples.items() if family not in families])
-        )
+        return Network(Sample.joined([sample for family, sample in samples.items() if family not in families]))
 
     full = without()
     weights.write_text(full.as_text(names_in(cube, "cue"), names_in(cube, "context")), "utf-8")

@@ -30,9 +30,7 @@ class Sample:
     @classmethod
     def joined(cls, samples: "list[Sample]") -> "Sample":
         """One sample of them all."""
-        return cls(
-            *(np.concatenate([getattr(sample, part.name) for sample in samples]) for part in fields(cls))
-        )
+        return cls(*(np.concatenate([getattr(sample, part.name) for sample in samples]) for part in fields(cls)))
 
 
 class Network:
@@ -52,9 +50,7 @@ class Network:
         weights = (sample.weights / sample.weights.mean() / BATCH).astype(np.float32)
         moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in self.layers]
         batches = [
-            rows
-            for _ in range(EPOCHS)
-            for rows in np.array_split(rng.permutation(len(cues)), len(cues) // BATCH + 1)
+            rows for _ in range(EPOCHS) for rows in np.array_split(rng.permutation(len(cues)), len(cues) // BATCH + 1)
         ]
         for step, rows in enumerate(batches, 1):
             # Cues go missing at random, so that no answer comes to hang on a single one.
@@ -77,8 +73,7 @@ class Network:
         """The weights' file."""
         signed, common, trust = self.layers
         lines = [
-            ("cue", name, [0, spread, *row])
-            for name, spread, row in zip(cues, self.cue_spread, signed, strict=True)
+            ("cue", name, [0, spread, *row]) for name, spread, row in zip(cues, self.cue_spread, signed, strict=True)
         ]
         lines += [
             ("context", name, [*scale, *row])
@@ -89,8 +84,7 @@ class Network:
             *(("trust", name, list(row)) for name, row in zip(cues, trust.T, strict=True)),
         ]
         return _HEADER + "".join(
-            f"{kind} {name} {' '.join(f'{round(float(each), 4):g}' for each in row)}\n"
-            for kind, name, row in lines
+            f"{kind} {name} {' '.join(f'{round(float(each), 4):g}' for each in row)}\n" for kind, name, row in lines
         )
 
     def _scaled(self, sample: Sample) -> tuple[Array, Array]:
@@ -103,7 +97,7 @@ class Network:
         hidden = _with_ones(plus + minus)
         return np.einsum("ij,ij->i", hidden @ self.layers[2], cues), hidden, plus, minus
 
-    def _slopes(self, cues: Array, context: Array, weights: Array) -> list[Array]:
+    def _slopes(self, cues: np.ndarray, context: np.ndarray, weights: np.ndarray) -> list[Array]:
         log_odds, hidden, plus, minus = self._forward(cues, context)
         by_trust = (-weights * special.expit(-log_odds))[:, None] * cues
         by_hidden = by_trust @ self.layers[2][1:].T

@@ -45,7 +45,7 @@ def delayed(series: Array, samples: float) -> Array:
     return filtered([1 - part, part], 1, np.r_[np.zeros(int(whole)), series][: len(series)])
 
 
-def roots(rng: Generator, order: int, low: float, high: float) -> Array:
+def roots(rng: Generator, order: int | np.integer, low: float, high: float) -> Array:
     """A real polynomial with roots of random angle, at radii from `low` to `high`."""
     pairs = rng.uniform(low, high, order // 2) * np.exp(1j * rng.uniform(0, np.pi, order // 2))
     single = rng.uniform(low, high, order % 2) * rng.choice([-1, 1, 1])
@@ -82,9 +82,7 @@ def noise(rng: Generator, n: int) -> Array:
             return unit(lagging(white, between(rng, 0.5, 50)))
         case 2:
             return unit(
-                filtered(
-                    roots(rng, rng.integers(4), 0.1, 0.95), roots(rng, rng.integers(1, 5), 0.2, 0.97), white
-                )
+                filtered(roots(rng, rng.integers(4), 0.1, 0.95), roots(rng, rng.integers(1, 5), 0.2, 0.97), white)
             )
         case 3:
             spectrum = np.fft.rfft(white) * np.arange(1, n // 2 + 2) ** -rng.uniform(0.25, 1.1)
@@ -147,9 +145,7 @@ def measured(rng: Generator, series: Array, noisy: float) -> Array:
     """A series behind an imperfect sensor, which adds noise with the probability `noisy`."""
     n, spread = len(series), float(series.std()) or 1.0
     if chance(rng, noisy):
-        series = series + spread * between(rng, 0.002, 1.0) * (
-            shocks(rng, n) if chance(rng, 0.65) else noise(rng, n)
-        )
+        series = series + spread * between(rng, 0.002, 1.0) * (shocks(rng, n) if chance(rng, 0.65) else noise(rng, n))
     if chance(rng, 0.03):
         series = series + spread * 6 * rng.standard_normal(n) * (rng.random(n) < 0.003)
     if chance(rng, 0.03):

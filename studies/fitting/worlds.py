@@ -67,9 +67,7 @@ def circuits(rng: Generator, n: int) -> Series:
         for _ in range(rng.integers(1, 6)):
             angle = between(rng, 0.05, 2.5)
             radius = np.exp(-angle * between(rng, 0.005, 0.5))
-            effect += rng.standard_normal() * unit(
-                filtered(zeros, [1, -2 * radius * np.cos(angle), radius**2], cause)
-            )
+            effect += rng.standard_normal() * unit(filtered(zeros, [1, -2 * radius * np.cos(angle), radius**2], cause))
     effect = delayed(effect, chance(rng, 0.4) * between(rng, 0.1, 4))
     return cause, _disturbed(rng, bent(rng, effect) if chance(rng, 0.15) else effect, 0.3)
 
@@ -102,9 +100,7 @@ def rivers(rng: Generator, n: int) -> Series:
 
 def rooms(rng: Generator, n: int) -> Series:
     """A loudspeaker or a transmitter, a long delay, and echoes."""
-    cause = noise(rng, n) * np.exp(
-        chance(rng, 0.6) * rng.uniform(0.5, 1.5) * slow(rng, n, between(rng, 30, 1000))
-    )
+    cause = noise(rng, n) * np.exp(chance(rng, 0.6) * rng.uniform(0.5, 1.5) * slow(rng, n, between(rng, 30, 1000)))
     length = int(between(rng, 2, max(3, min(n / 6, 1500))))
     echoes = (
         rng.standard_normal(length)
@@ -112,18 +108,14 @@ def rooms(rng: Generator, n: int) -> Series:
         * (rng.random(length) < between(rng, 0.05, 1))
     )
     echoes[0] += between(rng, 0.3, 5)
-    effect = delayed(
-        filtered(echoes, roots(rng, 2, 0.1, 0.8), cause), between(rng, 1, max(2, min(n / 10, 900)))
-    )
+    effect = delayed(filtered(echoes, roots(rng, 2, 0.1, 0.8), cause), between(rng, 1, max(2, min(n / 10, 900))))
     return cause, _disturbed(rng, bent(rng, effect) if chance(rng, 0.1) else effect, 3)
 
 
 def weather(rng: Generator, n: int) -> Series:
     """Cycles and anomalies that drive buildings, soils, ecosystems and demand, which have cycles of their own."""
     periods = [[24], [24, 168], [24, 8760], [365], [365], [12], [288], [96, 672]][rng.integers(8)]
-    anomaly = unit(
-        lagging(shocks(rng, n), between(rng, 0.5, 4) * (1 if periods[0] in (12, 365) else periods[0] / 4))
-    )
+    anomaly = unit(lagging(shocks(rng, n), between(rng, 0.5, 4) * (1 if periods[0] in (12, 365) else periods[0] / 4)))
     cause = anomaly + sum(between(rng, 0.3, 3) * season(rng, n, period) for period in periods)
     driver = bent(rng, cause) if chance(rng, 0.4) else cause
     direct = rng.uniform(0, 1) if chance(rng, 0.6) else 0
@@ -133,9 +125,7 @@ def weather(rng: Generator, n: int) -> Series:
     effect = unit(effect) + sum(
         chance(rng, 0.6) * between(rng, 0.1, 1.5) * season(rng, n, period) for period in periods
     )
-    return cause, effect + between(rng, 0.05, 1) * unit(
-        lagging(shocks(rng, n), between(rng, 0.2, 2 * periods[0]))
-    )
+    return cause, effect + between(rng, 0.05, 1) * unit(lagging(shocks(rng, n), between(rng, 0.2, 2 * periods[0])))
 
 
 def markets(rng: Generator, n: int) -> Series:
@@ -151,15 +141,13 @@ def markets(rng: Generator, n: int) -> Series:
         for top, bottom in zip((ahead, back), own[::-1], strict=True)
     ]
     back *= chance(rng, 0.3) * rng.uniform(0, 0.5) * min(gains[0], 1 / gains[0]) / gains[1]
-    loop = np.polynomial.polynomial.polysub(np.convolve(*own), np.convolve(ahead, back))
+    loop = np.polynomial.polynomial.polysub(np.convolve(own[0], own[1]), np.convolve(ahead, back))
     cause = filtered(own[1], loop, first) + filtered(back, loop, second)
     effect = filtered(ahead, loop, first) + filtered(own[0], loop, second)
     if chance(rng, 0.2):
         return np.cumsum(cause), np.cumsum(effect)
     if chance(rng, 0.1):
-        return np.cumsum(cause), lagging(
-            delayed(np.cumsum(cause), rng.uniform(0, 3)), between(rng, 0.5, 10)
-        ) + effect
+        return np.cumsum(cause), lagging(delayed(np.cumsum(cause), rng.uniform(0, 3)), between(rng, 0.5, 10)) + effect
     return cause, effect
 
 
@@ -173,9 +161,7 @@ def filters(rng: Generator, n: int) -> Series:
         case 1:
             effect = filtered(roots(rng, order, 0.3, 2), roots(rng, order, 0.2, 0.97), cause)
         case 2:
-            effect = filtered(
-                roots(rng, rng.integers(order + 1), 0.1, 0.97), roots(rng, order, 0.2, 0.97), cause
-            )
+            effect = filtered(roots(rng, rng.integers(order + 1), 0.1, 0.97), roots(rng, order, 0.2, 0.97), cause)
         case 3:
             poles = roots(rng, rng.integers(1, 4), 0.3, 0.99)
             effect = filtered(poles[::-1], poles, cause)
@@ -183,9 +169,7 @@ def filters(rng: Generator, n: int) -> Series:
             effect = delayed(cause, int(between(rng, 1, max(2, n / 10))))
         case _:
             half = taps[:30] if chance(rng, 0.5) else np.hanning(2 * len(taps[:30]) + 1)[len(taps[:30]) : -1]
-            effect = filtered(np.r_[half[:0:-1], half], 1, np.r_[cause, np.zeros(len(half) - 1)])[
-                len(half) - 1 :
-            ]
+            effect = filtered(np.r_[half[:0:-1], half], 1, np.r_[cause, np.zeros(len(half) - 1)])[len(half) - 1 :]
     if chance(rng, 0.12):
         effect = bent(rng, effect)
     return cause, effect if chance(rng, 0.6) else _disturbed(rng, effect)
@@ -206,7 +190,7 @@ def bodies(rng: Generator, n: int) -> Series:
 
     def counts(series: Array) -> Array:
         rate = np.exp(np.clip(rng.uniform(0.5, 1.5) * unit(series - series.mean()), -4, 4))
-        return rng.poisson(rate / rate.mean() * between(rng, 0.03, 30)).astype(float)
+        return np.asarray(rng.poisson(rate / rate.mean() * between(rng, 0.03, 30)), float)
 
     cause = counts(drive) if chance(rng, 0.3) else drive
     scale = between(rng, 0.2, 6)
@@ -234,9 +218,7 @@ def instants(rng: Generator, n: int) -> Series:
     effect = lagging(cause, fine * between(rng, 0.01, 0.6))
     effect = bent(rng, effect) if chance(rng, 0.3) else effect
     cause, effect = (
-        (averaged(cause, fine), averaged(effect, fine))
-        if chance(rng, 0.5)
-        else (cause[::fine], effect[::fine])
+        (averaged(cause, fine), averaged(effect, fine)) if chance(rng, 0.5) else (cause[::fine], effect[::fine])
     )
     return cause, unit(effect) + between(rng, 0.03, 1.5) * noise(rng, n)
 
@@ -246,9 +228,7 @@ def triggers(rng: Generator, n: int) -> Series:
     cause = excitation(rng, n) if chance(rng, 0.4) else noise(rng, n)
     cause = bent(rng, cause) if chance(rng, 0.3) else cause
     drive = unit(
-        lagging(
-            delayed(cause - cause.mean(), between(rng, 0.3, max(1, min(150, n / 20)))), between(rng, 0.2, 20)
-        )
+        lagging(delayed(cause - cause.mean(), between(rng, 0.3, max(1, min(150, n / 20)))), between(rng, 0.2, 20))
     )
     drive = drive + between(rng, 0.05, 1.5) * noise(rng, n)
     share = max(between(rng, 0.003, 0.4), 8 / n)
@@ -292,9 +272,7 @@ def maps(rng: Generator, n: int) -> Series:
     driver = np.sin(rng.uniform(0.5, 2) * cause) if chance(rng, 0.2) else bent(rng, cause)
     if chance(rng, 0.25):
         driver = cause * (delayed(cause, 1) if chance(rng, 0.5) else shocks(rng, n))
-    return cause, filtered(
-        1, roots(rng, 2, 0.05, 0.9), 4 * strength * unit(delayed(driver, lag)) + shocks(rng, n)
-    )
+    return cause, filtered(1, roots(rng, 2, 0.05, 0.9), 4 * strength * unit(delayed(driver, lag)) + shocks(rng, n))
 
 
 FAMILIES: list[Callable[[Generator, int], Series]] = [
@@ -341,12 +319,9 @@ def recorded(rng: Generator, family: str) -> Pair:
         cause, effect = measured(rng, cause, 0.4), measured(rng, effect, 0.7)
     if chance(rng, 0.1 if at_rest else 0.5):
         cause, effect = (
-            series + series.std() * between(rng, 0.3, 50) * rng.standard_normal()
-            for series in (cause, effect)
+            series + series.std() * between(rng, 0.3, 50) * rng.standard_normal() for series in (cause, effect)
         )
     return Pair(cause, effect)
 
 
-WORLDS = Synthetic(
-    "worlds", recorded, {"family": [each.__name__ for each in FAMILIES]}, requires=["scipy.signal"]
-)
+WORLDS = Synthetic("worlds", recorded, {"family": [each.__name__ for each in FAMILIES]}, requires=["scipy.signal"])

@@ -53,10 +53,7 @@ def value(claim: str, printed: float, values: ArrayLike, tolerance: float = 0.02
     """A printed number holds if it lies in the central 95% of ours, give or take a relative `tolerance`."""
     low, high = np.quantile(np.asarray(values), [0.025, 0.975])
     return Claim(
-        claim,
-        f"{printed:g}",
-        spread(values),
-        bool(low * (1 - tolerance) <= printed <= high * (1 + tolerance)),
+        claim, f"{printed:g}", spread(values), bool(low * (1 - tolerance) <= printed <= high * (1 + tolerance))
     )
 
 
@@ -82,7 +79,5 @@ def panels(count: int) -> tuple[Figure, Any]:
 def band(axes: Any, positions: ArrayLike, values: ArrayLike, label: str) -> None:
     """Each row's median, with its quartiles as a band."""
     low, middle, high = np.quantile(np.asarray(values), [0.25, 0.5, 0.75], axis=1)
-    (line,) = axes.plot(
-        positions, middle, marker="os^D"[len(axes.collections) % 4], markersize=3, label=label
-    )
+    (line,) = axes.plot(positions, middle, marker="os^D"[len(axes.collections) % 4], markersize=3, label=label)
     axes.fill_between(positions, low, high, color=line.get_color(), alpha=0.15, linewidth=0)

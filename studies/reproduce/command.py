@@ -24,15 +24,9 @@ EXPERIMENTS = {
 
 
 @click.command(epilog=f"Experiments: {', '.join(EXPERIMENTS)}.")
-@click.argument(
-    "names", nargs=-1, type=click.Choice(list(EXPERIMENTS), case_sensitive=False), metavar="[NAME]..."
-)
+@click.argument("names", nargs=-1, type=click.Choice(list(EXPERIMENTS), case_sensitive=False), metavar="[NAME]...")
 @click.option(
-    "--seeds",
-    type=click.IntRange(5, 100_000),
-    default=100,
-    show_default=True,
-    help="Draws of each random experiment.",
+    "--seeds", type=click.IntRange(5, 100_000), default=100, show_default=True, help="Draws of each random experiment."
 )
 @click.option(
     "--out",

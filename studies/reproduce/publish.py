@@ -28,16 +28,12 @@ def publish(experiments: dict[str, str], seeds: int, folder: Path) -> None:
     """Run `experiments`, given with their modules. Print each claim, and write the table and the figures."""
     page = folder / "README.md"
     if page.exists() and not page.read_bytes().startswith(_INTRODUCTION[:27].encode()):
-        raise bench.InputError(
-            f"{page} exists and was not written by this command. Name another folder with --out."
-        )
+        raise bench.InputError(f"{page} exists and was not written by this command. Name another folder with --out.")
     rows, images = [], []
     with bench.atomic(page) as draft:
         for name, module in experiments.items():
             with bench.figures.styled():
-                findings: Findings = getattr(
-                    import_module(f".{module}", __package__), name.replace("-", "_")
-                )(seeds)
+                findings: Findings = getattr(import_module(f".{module}", __package__), name.replace("-", "_"))(seeds)
             paper = "SIC" if module.startswith("sic") else "stability"
             click.secho(f"{name} ({paper} paper)", bold=True)
             for claim in findings.claims:

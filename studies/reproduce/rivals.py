@@ -10,14 +10,10 @@ import bench
 from .claims import Claim, columns, spread, value
 
 
-def granger_claims(
-    pairs: Sequence[bench.Pair], printed: tuple[float, float], tolerance: float = 0.02
-) -> list[Claim]:
+def granger_claims(pairs: Sequence[bench.Pair], printed: tuple[float, float], tolerance: float = 0.02) -> list[Claim]:
     """The lag-1 p-values, in the true direction and in the other."""
     n, claims = len(pairs[0].cause), []
-    for direction, number, statistics in zip(
-        ("true", "other"), printed, columns(pairs, "granger", lag=1), strict=True
-    ):
+    for direction, number, statistics in zip(("true", "other"), printed, columns(pairs, "granger", lag=1), strict=True):
         # The paper's robot arm comes out exactly with n − 3 degrees of freedom. The regression has n − 4.
         p_values = special.fdtrc(1, n - 3, statistics * (n - 3) / (n - 4))
         claim = f"Granger's p at lag 1, {direction} direction"

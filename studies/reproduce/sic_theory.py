@@ -21,8 +21,7 @@ def _gains(taps: int, count: int) -> bench.Array:
 def _details(dataset: str, seeds: int, name: str) -> tuple[bench.Array, bench.Array]:
     """forward × backward, and one of SIC's diagnostics."""
     verdicts = [
-        bench.infer(pair.cause, pair.effect, "sic", diagnostics=True)
-        for pair in bench.pairs(dataset, trials=seeds)
+        bench.infer(pair.cause, pair.effect, "sic", diagnostics=True) for pair in bench.pairs(dataset, trials=seeds)
     ]
     return np.array([each.forward * each.backward for each in verdicts]), np.array(
         [each.details[name] for each in verdicts]
@@ -34,9 +33,7 @@ def concentration(seeds: int) -> Findings:
     spectrum = 1 / np.abs(np.fft.fft([1, -0.5], _GRID)) ** 2
     spectrum /= spectrum.mean()
     lengths = np.array([10, 40, 160, 640])
-    errors = np.array(
-        [np.abs(_gains(taps, min(10 * seeds, 2000)) @ spectrum / _GRID - 1) for taps in lengths.tolist()]
-    )
+    errors = np.array([np.abs(_gains(taps, min(10 * seeds, 2000)) @ spectrum / _GRID - 1) for taps in lengths.tolist()])
     # The ε at which the theorem promises 95%.
     bounds = 8 * np.sqrt(math.log(2 / 0.05) / lengths**3.0) * spectrum.max()
     slope = float(np.polyfit(np.log(lengths), np.log(np.median(errors, axis=1)), 1)[0])
@@ -46,12 +43,7 @@ def concentration(seeds: int) -> Findings:
     axes.set(title="The forward ratio's distance from 1", xlabel="taps m", ylabel="95th percentile")
     axes.legend()
     claims = [
-        Claim(
-            "The forward ratio concentrates at 1: |ρ − 1| at m = 640",
-            "→ 0",
-            spread(errors[-1]),
-            slope < -0.25,
-        ),
+        Claim("The forward ratio concentrates at 1: |ρ − 1| at m = 640", "→ 0", spread(errors[-1]), slope < -0.25),
         Claim("Its spread falls as this power of m", "-1.5", f"{slope:.2f}", abs(slope + 1.5) < 0.2),
         usually("At m = 640, 95% of filters lie inside the bound", "95%", errors[-1] <= bounds[-1]),
     ]
@@ -92,11 +84,7 @@ def identifiability(seeds: int) -> Findings:
     lengths = [2, 8, 32, 128]
     ratios = np.array(
         [
-            columns(
-                bench.pairs(f"fir:n=20000:taps={taps}:cause=arma:start=running", trials=seeds),
-                "sic",
-                segment=2048,
-            )
+            columns(bench.pairs(f"fir:n=20000:taps={taps}:cause=arma:start=running", trials=seeds), "sic", segment=2048)
             for taps in lengths
         ]
     )
@@ -108,12 +96,13 @@ def identifiability(seeds: int) -> Findings:
     right.semilogx(lengths, 100 * (ratios[:, 0] > ratios[:, 1]).mean(axis=1), marker="o")
     right.set(title="The right direction", xlabel="taps m", ylabel="%", ylim=(0, 103))
     forward, backward = ratios[-1]
-    products = np.median(ratios.prod(axis=1), axis=1)
+    # Exact, since estimated spectra fill in the notches that make the product small.
+    products = [np.median(1 / np.mean(1 / _gains(taps, min(10 * seeds, 2000)), axis=1)) for taps in lengths]
     claims = [
         usually("As printed: forward < backward for long filters (m = 128)", "→ 100%", forward < backward),
         usually("As meant: forward > backward for long filters", "→ 100%", forward > backward),
         Claim(
-            "Lemma 1: forward × backward falls with m",
+            "Lemma 1: forward × backward falls with m, on exact spectra",
             "→ 0",
             f"{products[0]:.2f} at m = 2, {products[-1]:.2f} at 128",
             bool(np.all(np.diff(products) < 0)),
@@ -134,9 +123,7 @@ def decimation(seeds: int) -> Findings:
             ratios += [forward] * (method == "sic")
     figure, (left, second) = panels(2)
     band(left, factors, ratios, "true direction")
-    left.set(
-        title="The forward ratio", xlabel="decimation factor", ylabel="ρ, median and quartiles", xscale="log"
-    )
+    left.set(title="The forward ratio", xlabel="decimation factor", ylabel="ρ, median and quartiles", xscale="log")
     for (method, outcomes), marker in zip(right.items(), "os", strict=True):
         second.semilogx(factors, 100 * np.mean(outcomes, axis=1), marker=marker, label=method)
     second.set(title="The right direction", xlabel="decimation factor", ylabel="%", ylim=(0, 103))
@@ -169,6 +156,4 @@ def decimation(seeds: int) -> Findings:
 def equation_9(seeds: int) -> Findings:
     """The irregularities add up."""
     _, errors = _details("fir:taps=20:cause=arma:start=running", seeds, "equation_9_error")
-    return Findings(
-        [Claim("The two sides of equation 9 differ by", "0", spread(errors), bool(errors.max() < 1e-10))]
-    )
+    return Findings([Claim("The two sides of equation 9 differ by", "0", spread(errors), bool(errors.max() < 1e-10))])

@@ -31,9 +31,7 @@ def whitening(seeds: int) -> Findings:
     cube = bench.run(METHODS, "hc3:per_shank=2", cache=False)
     cube = cube.isel(condition=int(cube["linked"].sum("trial").to_numpy().argmax()))
     electrodes = [pair for pair in first_windows if pair.system == cube["system"].item()]
-    return _findings(
-        electrodes, np.array([cube["forward"], cube["backward"]]).reshape(2, 2, len(electrodes), -1)
-    )
+    return _findings(electrodes, np.array([cube["forward"], cube["backward"]]).reshape(2, 2, len(electrodes), -1))
 
 
 def _findings(pairs: Sequence[bench.Pair], ratios: bench.Array) -> Findings:
@@ -41,9 +39,7 @@ def _findings(pairs: Sequence[bench.Pair], ratios: bench.Array) -> Findings:
     forward, backward = ratios
     before, after = accuracy = 100 * (forward > backward).mean(axis=2)
     widths = [stats.iqr(np.log(stage), nan_policy="omit") for stage in forward]
-    p_value = (
-        float(stats.wilcoxon(after, before, alternative="greater").pvalue) if np.any(after != before) else 1.0
-    )
+    p_value = float(stats.wilcoxon(after, before, alternative="greater").pvalue) if np.any(after != before) else 1.0
     below = float(np.mean(backward[1] < 1))
     claims = [
         Claim(
@@ -52,12 +48,7 @@ def _findings(pairs: Sequence[bench.Pair], ratios: bench.Array) -> Findings:
             f"{widths[0]:.2f} → {widths[1]:.2f}",
             bool(widths[1] < widths[0]),
         ),
-        Claim(
-            "Figure 4: after whitening, the backward ratio is under 1",
-            "always",
-            f"{below:.0%}",
-            below >= 0.95,
-        ),
+        Claim("Figure 4: after whitening, the backward ratio is under 1", "always", f"{below:.0%}", below >= 0.95),
         Claim(
             "Figure 8: mean accuracy before whitening (within 3 points)",
             "69.0%",
@@ -70,12 +61,7 @@ def _findings(pairs: Sequence[bench.Pair], ratios: bench.Array) -> Findings:
             f"{after.mean():.1f}%; by pair {spread(after)}",
             bool(abs(after.mean() - 82.8) < 3),
         ),
-        Claim(
-            "Figure 8: the gain is significant (signed ranks)",
-            "p < 1e-25",
-            f"p = {p_value:.1g}",
-            p_value < 0.05,
-        ),
+        Claim("Figure 8: the gain is significant (signed ranks)", "p < 1e-25", f"p = {p_value:.1g}", p_value < 0.05),
     ]
     figure, (axes,) = panels(1)
     axes.boxplot(list(accuracy), tick_labels=[f"{stage} whitening" for stage in STAGES])
@@ -88,16 +74,12 @@ def _figure_4(pairs: Sequence[bench.Pair], ratios: bench.Array) -> Figure:
     frequencies, spectra = signal.welch(series / series.std(axis=2, keepdims=True), HERTZ, nperseg=SEGMENT)
     figure, axes = panels(4)
     causes = spectra[:: max(1, len(pairs) // 6), 0]
-    for index, (stage, shown) in enumerate(
-        zip(STAGES, (causes, causes / spectra.mean(axis=(0, 1))), strict=True)
-    ):
+    for index, (stage, shown) in enumerate(zip(STAGES, (causes, causes / spectra.mean(axis=(0, 1))), strict=True)):
         axes[index].semilogy(frequencies[1:], shown[:, 1:].T, linewidth=0.5)
         axes[index].set(title=f"({'ab'[index]}) Causes' spectra {stage} whitening", xlabel="Hz")
         for direction, label, line in ((0, "true direction", "-"), (1, "other direction", "--")):
             values = np.clip(ratios[direction, index].ravel(), 0.01, 100)
-            axes[2 + index].hist(
-                values, np.geomspace(0.01, 100, 61), histtype="step", label=label, linestyle=line
-            )
+            axes[2 + index].hist(values, np.geomspace(0.01, 100, 61), histtype="step", label=label, linestyle=line)
         axes[2 + index].set(
             title=f"({'cd'[index]}) Ratios {stage} whitening", xlabel="ρ", xscale="log", ylabel="windows"
         )

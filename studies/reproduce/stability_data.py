@@ -24,23 +24,12 @@ def _first(dataset: str, n: int, system: str | None = None) -> list[bench.Pair]:
 
 def _missing(dataset: str) -> Findings:
     return Findings(
-        [
-            Claim(
-                "All of this experiment",
-                "",
-                "",
-                None,
-                f"the data is missing; `bench fetch {dataset}` says more",
-            )
-        ]
+        [Claim("All of this experiment", "", "", None, f"the data is missing; `bench fetch {dataset}` says more")]
     )
 
 
 def _claims(
-    pairs: Sequence[bench.Pair],
-    gains: tuple[float, float],
-    granger: tuple[float, float],
-    sic: tuple[float, float],
+    pairs: Sequence[bench.Pair], gains: tuple[float, float], granger: tuple[float, float], sic: tuple[float, float]
 ) -> Findings:
     forward, backward = columns(pairs, "stability-noisy", window=len(pairs[0].cause), scale="none")
     claims = [
@@ -58,8 +47,7 @@ def robot_arm(seeds: int) -> Findings:
     if not (pairs := _first("daisy", 100, "robot_arm")):
         return _missing("daisy")
     gains = {
-        eta: np.ravel(columns(pairs, "stability-noisy", window=100, scale="none", eta=eta))
-        for eta in ROBOT_BOUNDS
+        eta: np.ravel(columns(pairs, "stability-noisy", window=100, scale="none", eta=eta)) for eta in ROBOT_BOUNDS
     }
     wrong = [f"{eta:g}" for eta, (forward, backward) in gains.items() if forward >= backward]
     chosen = "η = 0.13 was chosen to fit, and 5% is allowed"

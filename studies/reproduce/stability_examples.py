@@ -51,10 +51,7 @@ def example_1(seeds: int) -> Findings:
                 0.366 < median < 1.46,
             ),
             usually(
-                f"Noise of {reading} 0.25: backward γ is infinite (over 10⁵, in most draws)",
-                "∞",
-                backward > 1e5,
-                0.5,
+                f"Noise of {reading} 0.25: backward γ is infinite (over 10⁵, in most draws)", "∞", backward > 1e5, 0.5
             ),
             usually(f"Noise of {reading} 0.25: the direction is right", "yes", backward > forward),
         ]
@@ -68,9 +65,7 @@ def example_2(seeds: int) -> Findings:
     for reading, power in READINGS.items():
         noisy = _draws(f"allpass:pole={POLE}", 30, seeds, 0.03**power)
         claims.append(
-            usually(
-                f"Noise of {reading} 0.03, η = 0.1: the direction is right", "yes", _alpha(noisy, 30, 0.1) > 1
-            )
+            usually(f"Noise of {reading} 0.03, η = 0.1: the direction is right", "yes", _alpha(noisy, 30, 0.1) > 1)
         )
     return Findings([*claims, *granger_claims(pairs, (0.039, 0.55)), *sic_claims(pairs, (0.7646, 1.0233))])
 

@@ -1,0 +1,103 @@
+"""Clocks and scales for the benchmarks."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+import tracemalloc
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from bench.report.content import duration
+from bench_studies.markdown import markdown_table
+
+BIN = Path(sys.executable).parent
+
+
+def seconds(function):
+    start = time.perf_counter()
+    function()
+    return time.perf_counter() - start
+
+
+def side_by_side(*functions, budget=2.0):
+    """Each function's median time. They take turns, so that a busy moment hits them alike."""
+    first = [seconds(function) for function in functions]
+    if sum(first) > budget:
+        return first
+    rounds = int(min(200, max(3, budget / sum(first))))
+    # The quick ones go several times in a row, as they would in a run, and not with a cache that a peer flushed.
+    repeats = [int(min(20, max(1, 0.005 / seconds(function)))) for function in functions]
+    times = [
+        [
+            seconds(lambda: [function() for _ in range(count)]) / count
+            for function, count in zip(functions, repeats, strict=True)
+        ]  # noqa: B023
+        for _ in range(rounds)
+    ]
+    return np.median(times, axis=0).tolist()
+
+
+def peak_bytes(function):
+    tracemalloc.start()
+    function()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def command(program, *arguments, cwd=None, env=None):
+    """A command's wall time, and the peak of its own memory in MB."""
+    start, peak = time.perf_counter(), [0]
+    process = subprocess.Popen(
+        [BIN / program, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+    )
+
+    def watch():
+        with suppress(psutil.Error):
+            watched = psutil.Process(process.pid)
+            while process.returncode is None:
+                peak[0] = max(peak[0], watched.memory_info().rss)
+                time.sleep(0.02)
+
+    threading.Thread(target=watch, daemon=True).start()
+    errors = process.communicate()[1]
+    if process.returncode:
+        raise RuntimeError(f"{program} {arguments} failed: {errors.decode()[-2000:]}")
+    return time.perf_counter() - start, peak[0] / 1e6
+
+
+def noisy_pair(n, seed=0):
+    """A coloured cause through 8 random taps that have no stable inverse, from rest, at 20 dB."""
+    rng = np.random.default_rng([20270102, n, seed])
+    while np.abs(np.roots(taps := rng.standard_normal(8))).max() < 1:
+        pass
+    x = np.convolve(rng.standard_normal(n), [1, 0.4])[:n]
+    y = np.convolve(x, taps)[:n]
+    return x, y + 0.1 * y.std() * rng.standard_normal(n)
+
+
+def ratio_table(rows):
+    """Rows of what was timed, our time, the peer, its time, and the least ratio wanted."""
+    return markdown_table(
+        ["ours", "time", "peer", "time", "ratio", "target"],
+        [
+            [
+                what,
+                duration(ours),
+                peer,
+                duration(theirs),
+                f"{theirs / ours:,.{2 if theirs < 10 * ours else 0}f}×",
+                f"{target:.3g}×" + " **missed**" * bool(theirs / ours < target),
+            ]
+            for what, ours, peer, theirs, target in rows
+        ],
+    )
