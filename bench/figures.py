@@ -48,8 +48,11 @@ def accuracy_map(cube: xr.Dataset, by: str = "condition") -> Figure:
         table = pd.DataFrame({as_text(value): scores(part)["accuracy"] for value, part in parts}).T
     table = table[_best_first(cube, with_controls=True)].dropna(how="all")
     rows, columns = table.shape
+    heading = 0.05 * max(map(len, table.columns))
     margin = 0.07 * max(map(len, table.index), default=0)
-    figure = Figure(figsize=(max(4.5, 1.2 + margin + 0.4 * columns), 1.7 + 0.23 * rows), layout="constrained")
+    figure = Figure(
+        figsize=(max(4.5, 1.2 + margin + heading + 0.4 * columns), 0.9 + heading + 0.23 * rows), layout="constrained"
+    )
     axes = figure.subplots()
     figure.suptitle("Accuracy in percent. Purple is right, white is chance, orange is wrong.", fontsize=9)
     picture = np.ones((max(rows, 1), columns, 3))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,7 +22,10 @@ def save(cube: xr.Dataset, path: StrPath) -> None:
     plain = cube.drop_encoding()
     sparse = [name for name in plain.data_vars if str(name).startswith("detail_") or name in ("note", "status")]
     # In memory first: HDF5 does not recover from a disk that fills up under it.
-    content = plain.to_netcdf(engine="h5netcdf", encoding={name: {"zlib": True, "complevel": 1} for name in sparse})
+    # Beside a Dask client, xarray would ask the cluster for a lock on that memory, and fail.
+    dask = sys.modules.get("dask")
+    with dask.config.set(scheduler="synchronous") if dask else nullcontext():
+        content = plain.to_netcdf(engine="h5netcdf", encoding={name: {"zlib": True, "complevel": 1} for name in sparse})
     with atomic(path) as draft:
         draft.write_bytes(content)
 

@@ -44,6 +44,7 @@ def detrended(series: Array) -> Array:
     """A standardised copy without its linear trend."""
     times = np.arange(len(series), dtype=float)
     times -= times[-1] / 2
+    series = standardised(series)
     times *= -(times @ series) / (times @ times)
     times += series
     return standardised(times)

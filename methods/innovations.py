@@ -15,19 +15,18 @@ import scipy
 
 from bench import Array, Between, Verdict
 
-from .common import SIGNIFICANCE, detrended, impartially, refusal, standardised
-from .lagged import Lagged, lagged_products
+from .common import SIGNIFICANCE, impartially, refusal, standardised
+from .lagged import lagged_products
+from .whitening import deseasoned, whitened
 
 SHORTEST = 12
-MOST_ORDER, MOST_LAG = 32, 4096
-# Whitening lifts no frequency by more than the reciprocal of this, so a band with no power stays quiet.
-RIDGE = 3e-3
+MOST_LAG = 4096
 # Innovations are clipped at this many deviations, so that two outliers that happen to meet prove nothing.
 _CLIP = 4.0
-# Spectral lines that whitening left, as a sharp season does, are cut down from this many times the mean power.
+# Spectral lines that whitening left, as a cycle of a fractional period does, are cut down from this many times the mean power.
 _LINE = 30.0
-# Lag k weighs exp(−k / 64) / (k + 4). A significant window adds its excess at this weight, however far out.
-_FAR_WEIGHT = 1 / 16
+# Lag k weighs exp(−k / 64) / (k + 4). A significant window adds its log p-value at this weight, at any lag.
+_FAR_WEIGHT = 1 / 8
 
 
 @dataclass(frozen=True)
@@ -49,12 +48,10 @@ class Dependence:
     """How two innovations go together, from lag −K to K. x leads at positive lags.
 
     scores: their cross-correlation, times √n.
-    sizes: the mean product of their squares, which is 1 where they are independent.
     instant: the log p-value at lag 0.
     """
 
     scores: Array
-    sizes: Array
     ahead: Side
     behind: Side
     instant: float
@@ -95,16 +92,25 @@ def innovations(x: Array, y: Array, max_lag: Annotated[int, Between(1)] = MOST_L
     return refusal(x, y, SHORTEST) or impartially(method, x, y)
 
 
-def whitened(x: Array, y: Array, ridge: float = RIDGE) -> tuple[Array, Array]:
-    """What each series' own past and a linear trend do not predict, at unit variance."""
-    order = min(MOST_ORDER, len(x) // 8)
-    return _surprises(x, order, ridge), _surprises(y, order, ridge)
-
-
 def dependence(x: Array, y: Array, max_lag: int = MOST_LAG) -> Dependence:
-    """The dependence between two nearly white series of unit variance."""
-    n, reach = len(x), max(1, min(max_lag, len(x) // 4))
-    size = scipy.fft.next_fast_len(n + reach, real=True)
+    """The dependence between two nearly white series of unit variance.
+
+    A sharp season counts towards the lean, where it is some evidence, but never towards significance.
+    """
+    reach = max(1, min(max_lag, len(x) // 4))
+    scores, tested, redundancy = _correlated(x, y, reach)
+    if rests := deseasoned(x, y):
+        _, tested, redundancy = _correlated(*rests, reach)
+    ahead, behind = (
+        _side(scores[lags] ** 2, tested[lags], redundancy)
+        for lags in (slice(reach + 1, None), slice(reach - 1, None, -1))
+    )
+    return Dependence(scores, ahead, behind, math.log(2) + float(scipy.special.log_ndtr(-math.sqrt(tested[reach]))))
+
+
+def _correlated(x: Array, y: Array, reach: int) -> tuple[Array, Array, float]:
+    """The scores, their squares in units of what independence would give, and `_redundancy`."""
+    n, size = len(x), scipy.fft.next_fast_len(len(x) + reach, real=True)
     overlap = n - np.abs(np.arange(-reach, reach + 1))
     x, y = standardised(np.clip(x, -_CLIP, _CLIP)), standardised(np.clip(y, -_CLIP, _CLIP))
 
@@ -116,31 +122,15 @@ def dependence(x: Array, y: Array, max_lag: int = MOST_LAG) -> Dependence:
     def near(sums: Array) -> Array:
         return np.asarray(np.concatenate([sums[-reach:], sums[: reach + 1]]) / overlap)
 
-    sizes = near(correlation(scipy.fft.rfft(x * x, size), scipy.fft.rfft(y * y, size)))
+    # Where both series are agitated at once, chance products are larger too.
+    agitation = np.maximum(near(correlation(scipy.fft.rfft(x * x, size), scipy.fft.rfft(y * y, size))), 1)
     sums = correlation(_without_lines(x, size), _without_lines(y, size))
     scores = near(sums) * np.sqrt(overlap)
-    squares = scores * scores
     # Under independence all lags are alike, so their own mean square is their variance, white or not.
     # Outstanding ones are capped, or a true link would hide itself by raising it.
-    variance = float(sums @ sums) / n**2 + 1e-12
-    variance -= np.maximum(squares - 9 * variance, 0) @ overlap / n**2
-    # Where both series are agitated at once, chance products are larger too.
-    tested = squares / (max(variance, 1e-12) * np.maximum(sizes, 1))
-    sides = (
-        np.array([squares[reach + 1 :], squares[reach - 1 :: -1]]),
-        np.array([tested[reach + 1 :], tested[reach - 1 :: -1]]),
-    )
-    instant = math.log(2) + float(scipy.special.log_ndtr(-math.sqrt(tested[reach])))
-    ahead, behind = _sides(*sides, _redundancy(sums[reach + 1 : -reach][:20_000]))
-    return Dependence(scores, sizes, ahead, behind, instant)
-
-
-def _surprises(series: Array, order: int, ridge: float) -> Array:
-    # A steep trend would be all the variance, and the ridge would swamp the rest.
-    series = detrended(series)
-    gram = Lagged([series], order, ridge).gram(order)
-    weights = scipy.linalg.lapack.dposv(gram[:-1, :-1], gram[:-1, -1])[1]
-    return standardised(np.convolve(series, np.concatenate([[1.0], -weights]), "valid"))
+    variance = float(sums @ sums) / n**2
+    variance -= np.maximum(scores**2 - 9 * variance, 0) @ overlap / n**2
+    return scores, scores**2 / (max(variance, 1e-12) * agitation), _redundancy(sums[reach + 1 : -reach][:20_000])
 
 
 def _without_lines(series: Array, size: int) -> np.ndarray:
@@ -176,17 +166,14 @@ def _windows(reach: int) -> tuple[np.ndarray, np.ndarray, Array, Array]:
     return start, start + width, np.log(share / share.sum()), np.exp(-lags / 64) / (lags + 4)
 
 
-def _sides(squares: Array, tested: Array, redundancy: float) -> list[Side]:
-    start, stop, log_share, weights = _windows(squares.shape[1])
-    freedom, sides = np.maximum(1, (stop - start) / redundancy), []
-    for raw, side in zip(squares, tested, strict=True):
-        cumulative = np.concatenate([[0], np.cumsum(side)])
-        mean = np.maximum((cumulative[stop] - cumulative[start]) / (stop - start), 1)
-        # Chernoff's bound picks the window, and the χ² tail is then worked out for that one alone.
-        bound = 0.5 * freedom * (mean - 1 - np.log(mean))
-        best = int(np.argmax(bound + log_share))
-        tail = float(scipy.special.chdtrc(freedom[best], freedom[best] * mean[best]))
-        log_p = min(0.0, float((math.log(tail) if tail > 0 else -bound[best]) - log_share[best]))
-        energy = float(weights @ raw) + _FAR_WEIGHT * 2 * max(0.0, math.log(SIGNIFICANCE) - log_p) + 1e-12
-        sides.append(Side(energy, int(stop[best]) if log_p < math.log(SIGNIFICANCE) else 0, log_p))
-    return sides
+def _side(squares: Array, tested: Array, redundancy: float) -> Side:
+    start, stop, log_share, weights = _windows(len(squares))
+    freedom, cumulative = np.maximum(1, (stop - start) / redundancy), np.concatenate([[0], np.cumsum(tested)])
+    mean = np.maximum((cumulative[stop] - cumulative[start]) / (stop - start), 1)
+    # Chernoff's bound picks the window, and the χ² tail is then worked out for that one alone.
+    bound = 0.5 * freedom * (mean - 1 - np.log(mean))
+    best = int(np.argmax(bound + log_share))
+    tail = float(scipy.special.chdtrc(freedom[best], freedom[best] * mean[best]))
+    log_p = min(0.0, float((math.log(tail) if tail > 0 else -bound[best]) - log_share[best]))
+    surplus = max(0.0, math.log(SIGNIFICANCE) - log_p)
+    return Side(float(weights @ squares) + _FAR_WEIGHT * surplus + 1e-12, int(stop[best]) if surplus else 0, log_p)

@@ -124,7 +124,7 @@ def _joined(dated: list[Column], calendar: dict[str, Column], table: Table, opti
     clocks = [column for column in dated if is_clock(sample_of(column.cells)[0])]
     days = [column for column in dated if column not in clocks]
     stamps = _stamps((days or clocks)[0], table, options)
-    if not days or stamps.dtype.kind != "M" or np.any(stamps > stamps.astype("datetime64[D]")):
+    if not days or stamps.dtype.kind != "M" or np.any(stamps[:1000] > stamps[:1000].astype("datetime64[D]")):
         return stamps
     if clocks:
         times = _stamps(clocks[0], table, Options())
@@ -137,7 +137,7 @@ def _joined(dated: list[Column], calendar: dict[str, Column], table: Table, opti
 
 def check_readable(roles: Roles, table: Table) -> None:
     """Refuse a time column of which nothing can be read, since the rows' order would go unchecked."""
-    if roles.stamps is not None and pd.isna(roles.stamps).all():
+    if roles.stamps is not None and pd.isna(roles.stamps[0]) and pd.isna(roles.stamps).all():
         raise InputError(
             f"{table.source}: the time in column {roles.clock!r} cannot be read. Give its --date-format,"
             " or --time none if the rows are evenly spaced and the oldest comes first."

@@ -2,10 +2,12 @@
 
 import re
 import warnings
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow
 from pandas.tseries.api import guess_datetime_format
 
 from ..errors import InputError
@@ -53,8 +55,10 @@ def parse_dates(cells: "pd.Series[Any]", date_format: str | None, where: str) ->
         return _times_of_day(text.str.strip())
     if re.fullmatch(_PERIOD, sample[0], re.IGNORECASE):
         return _periods(text.str.strip().str.upper())
-    if re.match(r"\d{4}", sample[0]) and not np.isnat(stamps := _parsed(text, "ISO8601")).any():
-        return stamps
+    # Arrow reads clean ISO dates many times as fast as pandas does.
+    with suppress(pyarrow.ArrowInvalid):
+        zone = "UTC" if re.search(r":\d.*(Z|[-+][\d:]+)$", sample[0]) else None
+        return np.asarray(pyarrow.array(text).cast(pyarrow.timestamp("us", zone)))
     text = text.str.strip()
     wanted = int((~text.fillna("").str.lower().isin(MISSING)).sum())
     formats = [each for each in _formats(sample) if not np.isnat(_parsed(pd.Series(sample), each)).any()]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..errors import InputError
@@ -86,15 +87,10 @@ def find_layout(rows: Sequence[Row], source: str) -> Layout:
 
 def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decimal: str | None) -> Table:
     """The table in `frame`, which holds the rows from the layout's start on, indexed by their numbers."""
-    table, filler = Table(source, [], unit), frame.isna().all(axis=1)
-    if frame.dtypes.iloc[0].kind == "O":
-        leading = frame.iloc[:, 0].astype("string").str.lstrip()
-        marked = leading[leading.str.startswith(("#", "%", "//"), na=False)]
-        filler |= frame.index.isin([number for number, cell in marked.items() if COMMENT.match(cell)])
-        filler |= (leading == "").fillna(False) & frame.iloc[:, 1:].isna().all(axis=1)
+    table, filler = Table(source, [], unit), _filler_rows(frame)
     if filler.any():
-        frame = frame[~filler]
-        inside = filler.index[filler & (filler.index < frame.index.max())]
+        frame, skipped = frame[~filler], frame.index[filler]
+        inside = skipped[skipped < frame.index.max()]
         if len(inside):
             table.notes.append(f"Skipped as blank or as comments: {table.rows(inside)}.")
     footer = 0
@@ -111,6 +107,24 @@ def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decima
         column = Column(" ".join(name.split()), frame.iloc[:, place], aliases, decimal)
         table.columns.append(column if column.name else replace(column, name=f"column {place + 1}"))
     return table
+
+
+def _filler_rows(frame: pd.DataFrame) -> np.ndarray:
+    """`is_filler`, for all the rows at once."""
+    filler = np.ones(len(frame), bool)
+    for _, cells in list(frame.items())[::-1]:
+        if filler.any():
+            filler &= cells.isna().to_numpy()
+    leading = frame.iloc[:, 0]
+    # In a long file whose last column is all numbers, there is no comment to look for.
+    if leading.dtype.kind == "O" and (
+        frame.dtypes.iloc[-1].kind == "O" or frame.iloc[:, -1].hasnans or len(frame) < 10**5
+    ):
+        leading = leading.astype("string")
+        marked = leading[leading.str.startswith(("#", "%", "//"), na=False)]
+        filler |= frame.index.isin([number for number, cell in marked.items() if COMMENT.match(cell)])
+        filler |= (leading.str.strip() == "").to_numpy(na_value=False) & frame.iloc[:, 1:].isna().all(axis=1).to_numpy()
+    return filler
 
 
 def _names_columns(row: Row, expected: dict[int, str], width: int) -> bool:

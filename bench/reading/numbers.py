@@ -53,12 +53,9 @@ def holds_numbers(column: Column) -> bool:
 
 def sample_of(cells: "pd.Series[str]") -> list[str]:
     """Up to about 200 of the cells that are not missing, as text, from all over the column."""
-    some = cells.iloc[:: max(1, len(cells) // 200)].dropna()
-    return [
-        text
-        for cell in (some if len(some) else cells.dropna()[:200])
-        if (text := str(cell).strip()).lower() not in MISSING
-    ]
+    step = max(40, len(cells) // 5)
+    some = [cell for start in range(0, len(cells), step) for cell in cells.iloc[start : start + 40].dropna()]
+    return [text for cell in some or cells.dropna()[:200] if (text := str(cell).strip()).lower() not in MISSING]
 
 
 def numbers_of(column: Column, table: Table) -> Array:

@@ -91,7 +91,7 @@ def _record_of(table: Table, columns: list[Column], roles: Roles) -> Record:
         listing = ", ".join(f"{name!r} has {length:,}" for name, length in lengths.items())
         raise InputError(f"{table.source}: the series need one length above 0, but {listing}.")
     values = [signal_of(column, table) for column in columns]
-    names, rows = [column.name for column in columns], columns[0].cells.index.to_numpy()
+    names, rows = [column.name for column in columns], columns[0].cells.index
     return oldest_first(Record(table, names, values, rows, roles.stamps))
 
 
@@ -107,7 +107,7 @@ def _joined(first: Record, second: Record) -> Record:
                 f"The two files have {len(first.rows):,} and {len(second.rows):,} rows, and no time to join on."
             )
         table.notes.append("Neither file has a time column, so they were joined row by row.")
-        return Record(table, names, first.values + second.values, np.arange(1, len(first.rows) + 1), None)
+        return Record(table, names, first.values + second.values, pd.RangeIndex(1, len(first.rows) + 1), None)
     if first.stamps is None or second.stamps is None or first.stamps.dtype.kind != second.stamps.dtype.kind:
         raise InputError("The two files do not both have a time column of one kind. --time none joins them row by row.")
     sides = [_by_time(record, stamps) for record, stamps in ((first, first.stamps), (second, second.stamps))]
@@ -116,7 +116,7 @@ def _joined(first: Record, second: Record) -> Record:
         raise InputError(f"{sources[0]} and {sources[1]} have no time stamp in common.")
     values = [both.iloc[:, place].to_numpy() for place in range(2)]
     table = replace(table, times=both.index)
-    return Record(table, names, values, np.arange(1, len(both) + 1), both.index.to_numpy())
+    return Record(table, names, values, pd.RangeIndex(1, len(both) + 1), both.index.to_numpy())
 
 
 def _by_time(record: Record, stamps: np.ndarray) -> "pd.Series[float]":

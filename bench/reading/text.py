@@ -1,6 +1,7 @@
 """Delimited text: its encoding, separator and decimal mark are read off its first lines."""
 
 import csv
+import os
 import re
 import warnings
 from typing import BinaryIO
@@ -18,8 +19,8 @@ _HEAD_BYTES, _HEAD_LINES = 2**18, 1000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # In order of preference, where two fit equally well. A blank stands for any run of white space.
 _SEPARATORS = "\t;|, "
-# Exact parsing takes three times as long, for a difference in the last bit.
-_EXACT_UP_TO = 2 * 10**7
+# Up to here, stray bytes of another encoding are forgiven. That costs pandas its fastest route.
+_SMALL_BYTES = 2 * 10**7
 
 
 def read_text(file: BinaryIO, source: str, size: int, options: Options) -> Table:
@@ -48,22 +49,29 @@ def read_text(file: BinaryIO, source: str, size: int, options: Options) -> Table
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(
-                file,
+                # Given a path, pandas parses a large file on all cores.
+                os.path.abspath(path)
+                if isinstance(path := getattr(file, "name", 0), str) and os.path.isfile(path)
+                else file,
+                compression=None,
                 encoding=decoded.encoding,
-                encoding_errors="replace",
+                encoding_errors="replace" if size <= _SMALL_BYTES else "strict",
                 sep=r"\s+" if separator == " " else separator,
                 decimal="," if decimal == "," != separator else ".",
                 dtype=None if decimal == "." or (decimal and separator != ",") else str,
                 header=None,
-                names=range(max(map(len, rows[layout.start :]), default=1) + 1),
+                names=range(max(map(len, rows[layout.start :]), default=1)),
                 skiprows=layout.start,
                 skip_blank_lines=False,
                 skipinitialspace=True,
                 # "NaN" stays text for now, which tells a row of missing values from a blank row.
                 keep_default_na=False,
                 na_values=[""],
-                float_precision="round_trip" if size <= _EXACT_UP_TO else None,
             )
+    except UnicodeError as error:
+        raise InputError(
+            f"{source} begins as {decoded.encoding} and goes on in another encoding. Save it as UTF-8."
+        ) from error
     except ValueError as error:
         raise InputError(f"{source} is not a table: {str(error).rpartition('C error: ')[2].strip()}.") from error
     frame.index = pd.RangeIndex(first_line, first_line + len(frame))

@@ -15,6 +15,7 @@ _REMEDY = (
 )
 # A step is regular within this share of the usual one. That allows for rounded stamps and a logger's jitter.
 _JITTER = 0.45
+_BLOCK = 2**15
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Record:
     table: Table
     names: list[str]
     values: list[Array]
-    rows: np.ndarray
+    rows: "pd.Index[int]"
     stamps: np.ndarray | None
 
     def __getitem__(self, which: slice | np.ndarray) -> "Record":
@@ -53,7 +54,7 @@ def evenly_sampled(record: Record, gaps: str | None) -> Record:
         outside = np.r_[record.rows[:start], record.rows[stop:]]
         table.notes.append(f"Left out, before both series begin or after one ends: {table.rows(outside)}.")
     record, complete = record[start:stop], complete[start:stop]
-    ticks = None if record.stamps is None else _ticks(record.stamps)
+    ticks = None if record.stamps is None or _exactly_even(record.stamps) else _ticks(record.stamps)
     problem = _problem(record, ticks)
     if not problem:
         return record
@@ -80,12 +81,22 @@ def evenly_sampled(record: Record, gaps: str | None) -> Record:
 def whole_months(stamps: np.ndarray) -> np.ndarray:
     """Stamps that are a month or more apart as their months, whichever day of the month they name."""
     if stamps.dtype.kind == "M":
-        steps = np.abs(np.diff(np.sort(stamps[~np.isnat(stamps)][:1000])) / np.timedelta64(1, "D"))
+        steps = np.abs(np.diff(np.sort(stamps[:1000][~np.isnat(stamps[:1000])])) / np.timedelta64(1, "D"))
         usual = np.median(steps[steps > 0]) if steps.any() else 0
         # Steps of exactly 28 or 30 days are not months.
         if usual >= 28 and np.mean(steps == usual) < 0.9:
             return stamps.astype("datetime64[M]")
     return stamps
+
+
+def _exactly_even(stamps: np.ndarray) -> bool:
+    """The usual case, which a long file should pass at little cost."""
+    blocks = (stamps[start : start + _BLOCK + 1] for start in range(0, len(stamps), _BLOCK))
+    return (
+        len(stamps) > 1
+        and stamps[1] > stamps[0]
+        and all(np.all(np.diff(block) == stamps[1] - stamps[0]) for block in blocks)
+    )
 
 
 def _ticks(stamps: np.ndarray) -> Array:
@@ -144,4 +155,4 @@ def _interpolated(record: Record, ticks: Array) -> Record:
         f"Put the rows on an even grid of {length:,} times. Values interpolated: {filled:,}."
         f" Repeats averaged: {repeats:,}. Rows with no time left out: {unstamped:,}."
     )
-    return Record(table, record.names, values, np.arange(1, length + 1), None)
+    return Record(table, record.names, values, pd.RangeIndex(1, length + 1), None)

@@ -51,7 +51,9 @@ def split(cube: xr.Dataset, by: str) -> Iterator[tuple[Any, xr.Dataset]]:
     cube = cube.drop_vars([name for name in cube if str(name).startswith(DETAIL_PREFIX)])
     codes, values = pd.factorize(cube[by].to_numpy())
     for code, value in enumerate(values.tolist()):
-        yield value, cube.isel(condition=codes == code)
+        places = np.flatnonzero(codes == code)
+        # A slice copies nothing.
+        yield value, cube.isel(condition=slice(places[0], places[-1] + 1) if np.ptp(places) < len(places) else places)
 
 
 def scores(cube: xr.Dataset) -> pd.DataFrame:

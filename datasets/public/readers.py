@@ -21,15 +21,15 @@ def column(table: pd.DataFrame, key: int | str, rows: list[Any] | None) -> Array
 
 
 def _text(path: Path, skip: int = 0) -> pd.DataFrame:
-    return pd.read_csv(path, sep=r"\s+", header=None, skiprows=skip, float_precision="round_trip")
+    return pd.read_csv(path, sep=r"\s+", header=None, skiprows=skip)
 
 
 def _csv(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, float_precision="round_trip")
+    return pd.read_csv(path)
 
 
 def _monthly(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(path, na_values=".", float_precision="round_trip")
+    table = pd.read_csv(path, na_values=".")
     return table.set_index(table["Date"].str[:7])
 
 

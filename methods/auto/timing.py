@@ -7,10 +7,11 @@ import scipy
 
 from bench import Array
 
-from ..common import detrended, standardised
+from ..common import standardised
 from ..granger import SAMPLES_PER_LAG, FTest, both_tests
-from ..innovations import SHORTEST, Dependence, dependence, whitened
+from ..innovations import SHORTEST, Dependence, dependence
 from ..lagged import LaggedPair, lagged_products
+from ..whitening import SEARCHED, repetition, whitened
 from .evidence import Evidence, soft
 
 _MOST_LAG = 24
@@ -25,7 +26,6 @@ def time_order(x: Array, y: Array, evidence: Evidence) -> int:
     found = dependence(*surprises)
     _innovations(found, "_white", evidence)
     delay = _profile(found, evidence)
-    x, y = detrended(x), detrended(y)
     _granger(x, y, evidence)
     _slowly(x, y, evidence)
     _nonlinear(*surprises, evidence)
@@ -69,8 +69,7 @@ def _granger(x: Array, y: Array, evidence: Evidence) -> None:
         forward, backward, order = both_tests(pair, lag)
         evidence.compare(f"order_{name}", _surprise(forward), _surprise(backward))
         if lag is None:
-            # Two directions, and as much again for the order that was chosen on the same data.
-            evidence.test(name, 4 * min(forward.p_value, backward.p_value))
+            evidence.test(name, _beyond_seasons(x, y, (forward, backward), order))
             ahead, behind, _ = both_tests(pair.reversed(), order)
             evidence.compare(
                 "order_reversed",
@@ -83,6 +82,23 @@ def _granger(x: Array, y: Array, evidence: Evidence) -> None:
     left = factor.sum(axis=0)
     evidence.compare("spectrum_predictable", -math.log(left[1]), -math.log(left[0]))
     evidence.context["exact"] = soft(math.log(left[1] / factor[1, 1]))
+
+
+def _beyond_seasons(x: Array, y: Array, tests: tuple[FTest, FTest], order: int) -> float:
+    """Granger's p-value, discounted by what the test still finds with the series whole seasons apart.
+
+    Two series with one season help to predict each other, linked or not. The distance is the long lag at
+    which they best repeat themselves. Without a season nothing is found there, and little is discounted.
+    """
+    n, repeats, chance = len(x), repetition(x[:SEARCHED], y[:SEARCHED]), [1.0, 1.0]
+    nearest = max(len(repeats) // 4, 2 * order)
+    if n >= 64 and nearest < len(repeats):
+        gap = nearest + int(np.argmax(repeats[nearest:]))
+        apart = both_tests(LaggedPair((standardised(x[gap:]), standardised(y[:-gap])), order, _FAINT), order)
+        chance = [1 + max(test.statistic - 1, 0) * n / (n - gap) for test in apart[:2]]
+    statistic = max(test.statistic / level for test, level in zip(tests, chance, strict=True))
+    # Two directions, and as much again for the order that was chosen on the same data.
+    return 4 * float(scipy.special.fdtrc(order, n - 3 * order - 1, statistic))
 
 
 def _surprise(test: FTest) -> float:

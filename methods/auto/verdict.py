@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bench import Array, Verdict
 
-from ..common import SIGNIFICANCE, impartially, refusal, standardised
+from ..common import SIGNIFICANCE, detrended, impartially, refusal, standardised
 from ..innovations import SHORTEST
 from . import shape, timing
 from .evidence import Evidence
@@ -52,8 +52,8 @@ def gather(x: Array, y: Array) -> Evidence:
     """All the cues and circumstances of a pair."""
     evidence = Evidence()
     shape.start(x, y, evidence)
-    x, y = standardised(x), standardised(y)
-    shape.values(x, y, evidence)
+    shape.values(standardised(x), standardised(y), evidence)
+    x, y = detrended(x), detrended(y)
     shape.parsimony(x, y, evidence)
     shape.spectra(x, y, timing.time_order(x, y, evidence), evidence)
     return evidence

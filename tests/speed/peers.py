@@ -34,8 +34,9 @@ def lower_toeplitz(v):
 def program_11(u, y, eta):
     n, convolution = len(u), linalg.toeplitz(u, np.zeros(len(u)))
     noise, gamma = cp.Variable(n), cp.Variable()
-    rest = lower_toeplitz(y - noise)
-    block = cp.bmat([[np.eye(n), rest], [rest.T, gamma * (convolution.T @ convolution)]])
+    delta, effect = lower_toeplitz(noise), linalg.toeplitz(y, np.zeros(n))
+    corner = gamma * (convolution.T @ convolution) - effect.T @ effect - effect.T @ delta - delta.T @ effect
+    block = cp.bmat([[np.eye(n), delta], [delta.T, corner]])
     return cp.Problem(cp.Minimize(gamma), [block >> 0, cp.abs(noise) <= eta])
 
 

@@ -36,7 +36,7 @@ def side_by_side(*functions, budget=2.0):
         [
             seconds(lambda: [function() for _ in range(count)]) / count
             for function, count in zip(functions, repeats, strict=True)
-        ]  # noqa: B023
+        ]
         for _ in range(rounds)
     ]
     return np.median(times, axis=0).tolist()

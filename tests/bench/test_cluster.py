@@ -1,0 +1,83 @@
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from support import assert_same_results, command, plugin, wait_until
+
+import bench
+
+distributed = pytest.importorskip("distributed", reason="needs the extra dask")
+
+SOURCE = """
+import helper
+
+def steady(x, y):
+    time.sleep(0.02)
+    return helper.SIGN * lead(x, y)
+
+def faulty(x, y):
+    if len(x) == 20 and abs(x[0]) < 0.01 * x.std():
+        os._exit(1)
+    return lead(x, y)
+
+def stuck(x, y):
+    time.sleep(600)
+"""
+
+
+def test_a_cluster_gives_the_same_cube_although_a_worker_dies():
+    Path("helper.py").write_text("SIGN = 1")
+    Path("node").mkdir()
+    options = {
+        "trials": 60,
+        "vary": {"n": [20, 30]},
+        "plugins": [plugin(SOURCE, ["steady", "faulty", "stuck"])],
+        "cache": False,
+    }
+    local = bench.run("steady,faulty", "white", **options)
+    assert local["status"].any()
+    with ExitStack() as stack:
+        cluster = stack.enter_context(
+            distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None, silence_logs=50)
+        )
+        client = stack.enter_context(distributed.Client(cluster))
+        start = [
+            sys.executable,
+            "-m",
+            "distributed.cli.dask_worker",
+            cluster.scheduler_address,
+            "--nthreads=1",
+            "--no-nanny",
+            "--no-dashboard",
+            "--host=127.0.0.1",
+        ]
+        workers = [
+            stack.enter_context(subprocess.Popen(start, cwd="node", stderr=subprocess.DEVNULL)) for _ in range(2)
+        ]
+        for worker in workers:
+            stack.callback(worker.kill)
+        client.wait_for_workers(2, timeout=60)
+
+        def kill_one_in_mid_run():
+            wait_until(lambda: all(client.processing().values()))
+            # The nodes have no copy of the plugin.
+            Path("helper.py").unlink()
+            workers[0].kill()
+
+        killer = threading.Thread(target=kill_one_in_mid_run)
+        killer.start()
+        assert_same_results(bench.run("steady,faulty", "white", client=client, **options), local)
+        killer.join()
+        assert workers[0].poll() == -9
+        Path("helper.py").write_text("SIGN = 1")
+        arguments = ["--methods", "stuck", "--datasets", "white", "--trials", "1", "--timeout", "0.5", "--plugin", "plugin.py", "--scheduler"]
+        assert "1 × timeout" in command("run", *arguments, cluster.scheduler_address).stdout
+
+
+def test_a_missing_extra_names_its_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(bench.InputError, match=r"pip install \".\[dask\]\""):
+        bench.run("sic", "delay", client="tcp://127.0.0.1:1")

@@ -1,0 +1,208 @@
+import resource
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import BENCH, assert_same_results, command, plugin, wait_until
+
+import bench
+from bench.running.journal import Journal
+
+COUNTED = """
+def counted(x, y, pause: float = 0.0, lag: int = 1):
+    with open("calls", "a") as file:
+        file.write(".")
+    time.sleep(pause)
+    if os.path.exists("broken"):
+        raise RuntimeError
+    return lead(x, y, lag)
+"""
+
+
+def calls():
+    """The calls to `counted` since this was last asked."""
+    path = Path("calls")
+    count = len(path.read_text()) if path.exists() else 0
+    path.unlink(missing_ok=True)
+    return count
+
+
+def run(methods="counted", datasets="white", **options):
+    return bench.run(methods, datasets, **{"trials": 4, "jobs": 1, "plugins": ["plugin.py"]} | options)
+
+
+@pytest.fixture(autouse=True)
+def _plugin(_isolated):
+    plugin(COUNTED, ["counted", "lead"])
+
+
+def test_only_what_is_new_is_computed():
+    first = run()
+    assert calls() == 4
+    assert first.identical(run())
+    assert calls() == 0
+    for change, new in [
+        ({"trials": 6}, 2),
+        ({"methods": "lead,counted:lag=1"}, 0),
+        ({"vary": {"snr_db": [np.inf, 3]}}, 4),
+        ({"methods": "counted:lag=2"}, 4),
+        ({"datasets": "white:gain=2"}, 4),
+        ({"seed": 1}, 4),
+        ({"raw": True}, 4),
+        ({"cache": False}, 4),
+    ]:
+        run(**change)
+        assert calls() == new, change
+    assert command("cache").stdout.startswith("30 trials")
+    assert command("cache", "clear").stdout.startswith("0 trials")
+
+
+def test_failed_trials_are_tried_again():
+    Path("broken").touch()
+    assert run(trials=12)["status"].all()
+    Path("broken").unlink()
+    assert not run(trials=12)["status"].any()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import helper\ndef size(x, y): return helper.size()",
+        "def size(x, y):\n    from helper import size\n    return size()",
+        "from helper import size as inner\nsize = lambda x, y: inner()",
+    ],
+)
+def test_an_edit_to_a_helpers_helper_is_never_stale(source):
+    plugin(source, ["size"])
+    Path("helper.py").write_text("def size():\n    import deeper\n    return deeper.SIZE")
+    for size in (1, 2):
+        Path("deeper.py").write_text(f"SIZE = {size}")
+        assert abs(run("size")["confidence"]).max() == size
+
+
+def test_an_edit_in_mid_run_does_not_reach_a_restarted_worker():
+    Path("helper.py").write_text("SIZE = 1")
+    source = """
+    import helper
+    def editing(x, y):
+        if not os.path.exists("edited"):
+            open("edited", "w").close()
+            with open("helper.py", "w") as file:
+                file.write("SIZE = 22")
+            os._exit(1)
+        return helper.SIZE
+    """
+    plugin(source, ["editing"])
+    assert abs(run("editing")["confidence"]).max() == 1
+
+
+def test_a_closures_values_and_recorded_data_are_in_the_key():
+    for size in (1.0, 2.0):
+        assert abs(run(bench.Method("same", lambda x, y, _=size: _ * 1, scale_free=False))["confidence"]).max() == size
+        np.save("data.npy", [size, 0, size])
+        recorded = bench.Recorded("file", lambda: [bench.Pair(np.load("data.npy"), np.load("data.npy"))])
+        assert abs(run(bench.Method("first", lambda x, y: x[0]), recorded, raw=True)["confidence"]).max() == size
+
+
+def test_a_librarys_version_is_in_the_key(tmp_path):
+    site = tmp_path / "site-packages"
+    (site / "library-1.dist-info").mkdir(parents=True)
+    (site / "library.py").touch()
+    plugin("import library\n" + COUNTED, ["counted"])
+    script = f"import sys; sys.path.append({str(site)!r}); import bench; bench.run('counted', 'white', trials=1, plugins=['plugin.py'])"
+    for version, expected in ((1, 1), (1, 0), (2, 1)):
+        (site / "library-1.dist-info" / "METADATA").write_text(f"Name: library\nVersion: {version}\n")
+        subprocess.run([sys.executable, "-c", script], check=True)
+        assert calls() == expected
+
+
+SLOW = [
+    *BENCH,
+    "run",
+    "--methods",
+    "counted:pause=0.02",
+    "--datasets",
+    "white",
+    "--trials",
+    "60",
+    "--jobs",
+    "1",
+    "--plugin",
+    "plugin.py",
+]
+
+
+def finished():
+    with closing(Journal()) as journal:
+        return journal.count()
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_the_same_command_goes_on_where_it_stopped(sent):
+    with subprocess.Popen([*SLOW, "--out", "cube.nc"]) as first:
+        wait_until(finished)
+        first.send_signal(sent)
+    kept = finished()
+    assert 0 < kept < 60
+    if sent != signal.SIGKILL:
+        assert first.returncode == 130
+        assert set(np.unique(bench.load("cube.nc")["status"])) == {0, 4}
+    calls()
+    resumed = run("counted:pause=0.02", trials=60)
+    assert calls() == 60 - kept
+    np.testing.assert_array_equal(resumed["confidence"], run("lead", trials=60)["confidence"])
+
+
+def test_a_full_disk_loses_neither_the_old_cube_nor_the_journal():
+    Path("cube.nc").write_text("the old cube")
+    arguments = [
+        *BENCH,
+        "run",
+        "--methods",
+        "lead",
+        "--datasets",
+        "white",
+        "--trials",
+        "3000",
+        "--plugin",
+        "plugin.py",
+        "--out",
+        "cube.nc",
+    ]
+    full = subprocess.run(
+        arguments,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000)),
+    )
+    assert full.returncode == 2
+    assert "The run goes on without it" in full.stderr
+    assert "Cannot write cube.nc" in full.stderr
+    assert Path("cube.nc").read_text() == "the old cube"
+    assert 0 < finished() < 3000
+    assert_same_results(run("lead", trials=3000), run("lead", trials=3000, cache=False))
+
+
+def test_two_runs_share_a_journal():
+    runs = [subprocess.Popen([*SLOW, "--seed", seed, "--out", f"{seed}.nc"], stderr=subprocess.PIPE) for seed in "12"]
+    assert [each.communicate()[1] for each in runs] == [b"", b""]
+    assert finished() == 120
+
+
+@pytest.mark.parametrize("damage", ["header", "block"])
+def test_a_damaged_journal_is_set_aside(damage):
+    first, path = run(), Journal().path
+    if damage == "header":
+        path.write_bytes(b"garbage" * 1000)
+    else:
+        with closing(sqlite3.connect(path)) as connection, connection:
+            connection.execute("UPDATE blocks SET rows = zeroblob(length(rows))")
+    with pytest.warns(bench.BenchWarning, match="set aside"):
+        assert_same_results(run(), first)
+    assert len(list(path.parent.glob("*damaged*"))) == 1
+    assert finished() == 4

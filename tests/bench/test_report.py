@@ -1,0 +1,94 @@
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from matplotlib.figure import Figure
+from support import STORED_CUBE, command
+
+import bench
+
+HOSTILE = "=cmd|<script>window.hit=1</script>_a_$x^$[red]\\end\x1b[2J"
+
+
+@pytest.fixture
+def hostile():
+    """The stored cube, with markup in a method's name, a dataset's, a credit and the messages."""
+    cube = bench.load(STORED_CUBE)
+    record = cube.attrs["provenance"]
+    for name in ('"picky"', '"delay"', '"Made up."'):
+        record = record.replace(name, json.dumps(HOSTILE))
+    cube = cube.assign_coords(
+        method=[*cube["method"].to_numpy()[:3], HOSTILE],
+        dataset=cube["dataset"].where(cube["dataset"] != "delay", HOSTILE),
+    )
+    bench.save(cube.assign(message=("text", [HOSTILE] * cube.sizes["text"])).assign_attrs(provenance=record), "cube.nc")
+    return "cube.nc"
+
+
+def test_the_terminal_report(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    shown = command("report", STORED_CUBE).stdout
+    assert all(
+        part in shown for part in ("granger-fast:lag=2", "95% interval", "False calls by dataset", "too short for me")
+    )
+
+
+def test_names_stay_text_in_every_format(hostile):
+    shown = command("report", hostile).stdout
+    assert "[red]" in shown
+    assert "\x1b" not in shown
+    assert (
+        command("report", hostile, *(f"--out=report.{end}" for end in ("md", "tex", "csv", "json", "png"))).exit_code
+        == 0
+    )
+    markdown, latex = Path("report.md").read_text(), Path("report.tex").read_text()
+    assert r"=cmd\|&lt;script&gt;window.hit=1&lt;/script&gt;\_a\_\$x^\$\[red\]\\end" in markdown
+    assert r"\textless{}/script\textgreater{}\_a\_\$x\textasciicircum{}\${[}red{]}\textbackslash{}end" in latex
+    rows = list(csv.DictReader(Path("report.csv").read_text().splitlines()))
+    assert {f"'{HOSTILE}"} <= {row["method"] for row in rows} & {row["dataset"] for row in rows}
+    assert float(rows[0]["accuracy"]) == 1
+
+
+def test_an_unknown_format_is_refused():
+    result = command("report", STORED_CUBE, "--out", "report.docx")
+    assert result.exit_code == 2
+    assert ".html" in result.stderr
+
+
+def test_the_figures_are_functions_of_the_cube():
+    cube, figures = bench.load(STORED_CUBE), bench.figures
+    drawn = [
+        figures.accuracy_map(cube),
+        figures.accuracy_coverage(cube),
+        figures.accuracy_time(cube),
+        figures.along(cube, "delay", "start"),
+    ]
+    assert all(isinstance(figure, Figure) for figure in drawn)
+    assert len(drawn[0].axes[0].texts) == 4 * 6
+    assert drawn[3].axes[0].lines[0].get_ydata().tolist() == [100, 100]
+    assert figures.slices(cube) == [("delay", "start"), ("delay", "delay")]
+
+
+def test_the_page_in_a_phones_browser(hostile):
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    command("report", hostile, "--out", "report.html")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page, events = browser.new_page(viewport={"width": 375, "height": 700}, offline=True), []
+        page.on("request", lambda request: events.append(request.url))
+        page.on("pageerror", events.append)
+        page.goto(address := Path("report.html").absolute().as_uri())
+        assert events == [address]
+        assert page.evaluate("[window.hit, document.documentElement.scrollWidth]") == [None, 375]
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
+        assert "<script>" in page.inner_text("#failures")
+        assert "bench run --methods" in page.inner_text("pre")
+        for descending in (True, False):
+            page.click("#leaderboard th:has-text('accuracy')")
+            column = [float(cell) for cell in page.locator("#leaderboard td:nth-child(3)").all_inner_texts()]
+            assert column == sorted(column, reverse=descending)
