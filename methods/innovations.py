@@ -23,7 +23,7 @@ SHORTEST = 12
 MOST_LAG = 4096
 # Innovations are clipped at this many deviations, so that two outliers that happen to meet prove nothing.
 _CLIP = 4.0
-# Spectral lines that whitening left, as a cycle of a fractional period does, are cut down from this many times the mean power.
+# Spectral lines that whitening left are cut down to this many times the mean power.
 _LINE = 30.0
 # Lag k weighs exp(−k / 64) / (k + 4). A significant window adds its log p-value at this weight, at any lag.
 _FAR_WEIGHT = 1 / 8

@@ -73,7 +73,19 @@ def test_a_cluster_gives_the_same_cube_although_a_worker_dies():
         killer.join()
         assert workers[0].poll() == -9
         Path("helper.py").write_text("SIGN = 1")
-        arguments = ["--methods", "stuck", "--datasets", "white", "--trials", "1", "--timeout", "0.5", "--plugin", "plugin.py", "--scheduler"]
+        arguments = [
+            "--methods",
+            "stuck",
+            "--datasets",
+            "white",
+            "--trials",
+            "1",
+            "--timeout",
+            "0.5",
+            "--plugin",
+            "plugin.py",
+            "--scheduler",
+        ]
         assert "1 × timeout" in command("run", *arguments, cluster.scheduler_address).stdout
 
 

@@ -94,5 +94,5 @@ def test_merged_parts_are_the_whole():
     assert_same_results(bench.merge(parts).drop_attrs(), whole.drop_attrs())
     with pytest.raises(ValueError, match="seeds differ"):
         bench.merge([whole, bench.run("sic", "delay:delay=1", trials=1, seed=1, jobs=1)])
-    with pytest.raises(ValueError, match="data for delay.* differ"):
+    with pytest.raises(ValueError, match=r"data for delay.* differ"):
         bench.merge([whole, whole.assign_coords(fingerprint=("condition", list("abcde")))])

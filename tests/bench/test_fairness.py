@@ -101,7 +101,8 @@ def test_workers_have_one_thread(monkeypatch):
 
 
 def test_a_script_needs_no_guard(tmp_path):
-    script = f"import numpy as np, bench\n{WHITE}\nprint(bench.run(bench.Method('lead', lead), bench.Synthetic('w', white), trials=5).accuracy.item())"
+    script = f"import numpy as np, bench\n{WHITE}\n"
+    script += "print(bench.run(bench.Method('lead', lead), bench.Synthetic('w', white), trials=5).accuracy.item())"
     (tmp_path / "script.py").write_text(script)
     assert subprocess.check_output([sys.executable, "script.py"], text=True) == "1.0\n"
 

@@ -114,7 +114,8 @@ def test_a_librarys_version_is_in_the_key(tmp_path):
     (site / "library-1.dist-info").mkdir(parents=True)
     (site / "library.py").touch()
     plugin("import library\n" + COUNTED, ["counted"])
-    script = f"import sys; sys.path.append({str(site)!r}); import bench; bench.run('counted', 'white', trials=1, plugins=['plugin.py'])"
+    script = f"import sys; sys.path.append({str(site)!r}); import bench\n"
+    script += "bench.run('counted', 'white', trials=1, plugins=['plugin.py'])"
     for version, expected in ((1, 1), (1, 0), (2, 1)):
         (site / "library-1.dist-info" / "METADATA").write_text(f"Name: library\nVersion: {version}\n")
         subprocess.run([sys.executable, "-c", script], check=True)

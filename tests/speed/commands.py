@@ -1,6 +1,5 @@
 """Every command, from the shell, start-up included."""
 
-import os
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -69,4 +68,4 @@ def measure():
             time, memory = run(*line.split())
             rows.append([f"`bench {line}`", duration(time), f"{memory:.0f} MB"])
     table = markdown_table(["command", "time", "peak memory"], rows)
-    return f"### Commands\n\nA file's name gives its rows. A run has {os.cpu_count()} workers.\n\n{ratio_table(ratios)}\n{table}"
+    return f"### Commands\n\n{ratio_table(ratios)}\nA file's name gives its rows.\n\n{table}"

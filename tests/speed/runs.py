@@ -95,11 +95,11 @@ def measure():
         after = run(*cheap, 400, 1)[0], float(bench.load(folder / "cube.nc")["seconds"].sum())
         methods = after[1] - before[1]
 
-        computing = run("sic", "fir", 10**6 // 24 + 1, 2)[0]
+        computing = run("sic", "fir", 10**6 // 18 + 1, 2)[0]
         reporting = command("bench", "report", "cube.nc", "--out", "report.html", cwd=folder)[0]
     ratios = [
         ("one more trial of a trivial method, N = 1,000, journal on", ours, "the same in benchopt", peer, 50),
-        ("two workers on 112,000 trials", two, "one worker", one, 1.7),
+        ("two workers on 104,000 trials", two, "one worker", one, 1.7),
         ("that run again, wholly from the journal", again, "its first time", two, 10),
         (
             "drawing, transport, journal and cube, for four cheap methods on `synthetic`",

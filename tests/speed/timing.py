@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+import timeit
 import tracemalloc
 from contextlib import suppress
 from pathlib import Path
@@ -32,13 +33,8 @@ def side_by_side(*functions, budget=2.0):
     rounds = int(min(200, max(3, budget / sum(first))))
     # The quick ones go several times in a row, as they would in a run, and not with a cache that a peer flushed.
     repeats = [int(min(20, max(1, 0.005 / seconds(function)))) for function in functions]
-    times = [
-        [
-            seconds(lambda: [function() for _ in range(count)]) / count
-            for function, count in zip(functions, repeats, strict=True)
-        ]
-        for _ in range(rounds)
-    ]
+    turns = list(zip(functions, repeats, strict=True))
+    times = [[timeit.timeit(function, number=count) / count for function, count in turns] for _ in range(rounds)]
     return np.median(times, axis=0).tolist()
 
 

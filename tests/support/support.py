@@ -36,8 +36,10 @@ def plugin(source="", methods=("lead",), datasets=("white",), path="plugin.py"):
     Path(path).parent.mkdir(exist_ok=True)
     Path(path).write_text(
         f"import os, time\nimport numpy as np\nimport bench\n{WHITE}\n{textwrap.dedent(source)}\n"
-        f"@bench.hookimpl\ndef bench_methods():\n    return [bench.Method(name, globals()[name]) for name in {methods!r}]\n"
-        f"@bench.hookimpl\ndef bench_datasets():\n    return [bench.Synthetic(name, globals()[name]) for name in {datasets!r}]\n"
+        f"@bench.hookimpl\ndef bench_methods():\n"
+        f"    return [bench.Method(name, globals()[name]) for name in {methods!r}]\n"
+        f"@bench.hookimpl\ndef bench_datasets():\n"
+        f"    return [bench.Synthetic(name, globals()[name]) for name in {datasets!r}]\n"
     )
     return path
 

@@ -1,0 +1,104 @@
+"""`nox` runs lint, types and tests. `nox -l` lists the sessions that measure and publish."""
+
+import argparse
+import re
+import tomllib
+from pathlib import Path
+
+import nox
+
+nox.options.sessions = ["lint", "types", "tests"]
+nox.options.reuse_existing_virtualenvs = True
+
+RESULTS, STUDIES = Path("results"), Path("studies/leaderboards")
+# These take a tenth of a second or more for a pair, so they run on the first of each condition's draws only.
+SLOW_METHODS, SLOW_TRIALS = "stability-iqc,pcmci", "20"
+
+
+@nox.session
+def tests(session):
+    """Run the tests. Arguments go to pytest."""
+    session.install("-e", ".[test]")
+    session.run("pytest", *session.posargs)
+
+
+@nox.session
+def lint(session):
+    """Check the style of all the code."""
+    session.install("ruff")
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+
+
+@nox.session
+def types(session):
+    """Check the source's types."""
+    session.install("-e", ".[dev]")
+    session.run("mypy", "--strict")
+
+
+@nox.session(reuse_venv=False)
+def lowest(session):
+    """Run the tests with every dependency at its lower bound."""
+    project = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["project"]
+    wanted = project["dependencies"] + project["optional-dependencies"]["dask"]
+    session.install(*(each.replace(">=", "==") for each in wanted), "-e", ".[test]")
+    session.run("pytest", *session.posargs)
+
+
+@nox.session
+def mutants(session):
+    """Break each core formula on purpose, and see that a test fails."""
+    session.install("-e", ".[test]")
+    session.run("python", "tests/project/mutants.py")
+
+
+@nox.session
+def speed(session):
+    """Measure speed beside the peers, and rewrite docs/speed.md. Arguments: peers, runs, commands, growth."""
+    session.install("-e", ".[test]", "benchopt")
+    session.run("python", "tests/speed/measure.py", *session.posargs)
+
+
+@nox.session
+def reproduce(session):
+    """Run the papers' experiments again, and rewrite results/reproduction/."""
+    session.install("-e", ".")
+    session.run("bench", "reproduce", "--out", RESULTS / "reproduction", *session.posargs)
+
+
+@nox.session
+def fit(session):
+    """Fit the weights of `auto`, and rewrite results/auto.md."""
+    session.install("-e", ".")
+    session.run("python", "-m", "bench_studies.fitting.fit", "methods/auto/weights.txt", RESULTS / "auto.md")
+
+
+@nox.session
+def leaderboard(session):
+    """Run the three studies, and rewrite results/. Arguments: --methods A,B  --plugin FILE  --install PACKAGE."""
+    parser = argparse.ArgumentParser(prog="nox -s leaderboard --")
+    for option in ("--methods", "--plugin", "--install"):
+        parser.add_argument(option, action="append", default=[])
+    extra = parser.parse_args(session.posargs)
+    session.install("-e", ".", "./examples/bench-pcmci", *extra.install)
+    plugins = [f"--plugin={file}" for file in extra.plugin]
+    runs = [[], ["--methods", SLOW_METHODS, "--trials", SLOW_TRIALS]]
+    runs += [["--methods", ",".join(extra.methods), *plugins]] * bool(extra.methods)
+    every_cube, tables = [], []
+    for study in sorted(STUDIES.glob("*.toml")):
+        cubes = [RESULTS / "runs" / f"{study.stem}-{number}.nc" for number in range(len(runs))]
+        for options, cube in zip(runs, cubes, strict=True):
+            cube.unlink(missing_ok=True)
+            # Status 1 means failed trials, which the leaderboard shows.
+            session.run("bench", "run", study, *options, "--out", cube, success_codes=[0, 1])
+        outputs = [RESULTS / f"{study.stem}.{suffix}" for suffix in ("md", "json")]
+        outputs += [RESULTS / "runs" / f"{study.stem}.{suffix}" for suffix in ("html", "csv")]
+        session.run("bench", "report", *cubes, *(f"--out={path}" for path in outputs))
+        every_cube += cubes
+        tables.append(outputs[-1])
+    session.run("bench", "report", *every_cube, "--out", RESULTS / "map.png")
+    table = session.run("python", "-m", "bench_studies.headline", *tables, silent=True)
+    readme = Path("README.md")
+    marked = r"(?s)(?<=<!-- headline -->\n).*(?=<!-- /headline -->)"
+    readme.write_text(re.sub(marked, lambda _: table, readme.read_text("utf-8")), "utf-8")

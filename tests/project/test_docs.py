@@ -1,0 +1,60 @@
+"""The manual's `sh` and `python` blocks run, in order. A block that begins with a file's name is that file."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from support import ROOT, command
+
+from bench.registry import load_registry
+
+PAGES = sorted((ROOT / "docs").rglob("*.md"))
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(sh|python|toml)\n(.*?)^```", page.read_text("utf-8"))
+
+
+@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.stem)
+def test_the_documented_commands_and_snippets_run(page):
+    names = {"__name__": "__main__"}
+    for language, code in blocks(page):
+        if file := re.match(r"# (\w+\.\w+)\n", code):
+            Path(file[1]).write_text(code)
+        elif language == "python":
+            exec(code, names)
+        elif language == "sh":
+            for line in code.replace("\\\n", " ").splitlines():
+                program, *arguments = shlex.split(line)
+                result = command(*arguments)
+                assert (program, result.exit_code) == ("bench", 0), result.output
+
+
+def test_the_readmes_real_result(real_data):
+    shown = re.search(r"(?s)\$ bench infer gas-furnace.csv\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))[1]
+    assert command("infer", real_data / "gas_furnace" / "gas-furnace.csv").stdout.startswith(shown)
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
+        assert (page.parent / target).exists(), target
+        if anchor:
+            assert f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text("utf-8").lower()
+
+
+def test_every_built_in_is_in_the_manual_and_on_the_leaderboards():
+    registry, manual = load_registry(), "".join(page.read_text("utf-8") for page in PAGES)
+    methods = [each for each in registry.methods.values() if each.function.__module__.startswith("bench_methods")]
+    distortions = [name for each in registry.distortions.values() for name in each.parameters]
+    for name in [
+        *(each.name for each in methods),
+        *(name for each in methods for name in each.parameters),
+        *distortions,
+    ]:
+        assert f"`{name}" in manual
+    for group in ("synthetic", "stress", "measured"):
+        board = (ROOT / "results" / f"{group}.md").read_text("utf-8")
+        assert all(f"| {each.name} " in board for each in methods)
+        assert all(f"`{each.name}`" in manual for each in registry.groups[group])
