@@ -4,12 +4,14 @@ import itertools
 import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from .contract import Dataset, Distortion, Grid, Pair, Recorded, grids_of
-from .errors import BenchWarning, InputError, describe, unknown
+from .errors import BenchWarning, InputError, blamed_on, unknown
 from .parameters import Parameter, as_text, convert_all, with_defaults
 from .registry import Registry, obstacle
 from .selection import choose_datasets, listed
@@ -70,14 +72,20 @@ def choose_conditions(specs: Any, vary: Mapping[str, Any], registry: Registry) -
     settings = [(dataset, point) for dataset, grid, known in grids for point in _points(dataset, grid, known)]
     loaded: dict[str, dict[str, list[Pair]]] = {}
     conditions = [each for setting in settings for each in _conditions(*setting, distortions, loaded)]
-    return list({condition.label: condition for condition in conditions}.values())
+    distinct: dict[str, Condition] = {}
+    for condition in conditions:
+        first = distinct.setdefault(condition.label, condition).shown
+        for name, value in condition.shown.items():
+            if " at 0x" in as_text(value) or (callable(value) and value is not first[name]):
+                raise InputError(f"{name}={value!r} cannot label a condition. Use a number, text or a named function.")
+    return list(distinct.values())
 
 
 def _check_names(asked: Mapping[str, Any], datasets: list[Dataset], shared: dict[str, Parameter]) -> None:
     known = {*shared, *(name for dataset in datasets for name in dataset.parameters)}
     for name in asked:
         if name not in known:
-            raise unknown("parameter or distortion", name, known)
+            raise unknown("parameter or distortion", name, sorted(known))
         if name not in shared and (lacking := [each.name for each in datasets if name not in each.parameters]):
             message = f"{name} is not a parameter of {', '.join(lacking)}, and has no effect there."
             warnings.warn(message, BenchWarning, stacklevel=1)
@@ -127,15 +135,13 @@ def _differs(value: object, parameter: Parameter) -> bool:
 def recorded_systems(dataset: Recorded, values: dict[str, Any]) -> dict[str, list[Pair]]:
     """Load a recorded dataset's pairs, by system."""
     systems: dict[str, list[Pair]] = {}
-    try:
+    with blamed_on(f"The dataset {dataset.name} cannot be loaded."):
         for pair in dataset.function(**values):
             if not isinstance(pair, Pair):
                 raise TypeError(f"it must yield bench.Pair objects, not {type(pair).__name__}")
+            # Ragged lists stop here. What else is wrong with a pair costs its own trial.
+            pair = replace(pair, cause=np.asarray(pair.cause), effect=np.asarray(pair.effect))
             systems.setdefault(str(pair.system or dataset.name), []).append(pair)
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(f"The dataset {dataset.name} cannot be loaded. {describe(error)}") from error
     if not systems:
         raise InputError(f"The dataset {dataset.name} has no pairs.")
     return systems

@@ -201,5 +201,11 @@ Dataset = Synthetic | Recorded
 
 
 def grids_of(dataset: Dataset) -> Sequence[Grid]:
-    """A dataset's default conditions, always as a list of grids."""
-    return [dataset.vary] if isinstance(dataset.vary, Mapping) else dataset.vary or [{}]
+    """A dataset's default conditions, always as a list of grids of lists."""
+    return [
+        {
+            name: list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+            for name, values in grid.items()
+        }
+        for grid in ([dataset.vary] if isinstance(dataset.vary, Mapping) else dataset.vary or [{}])
+    ]

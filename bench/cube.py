@@ -99,10 +99,17 @@ def grid(cube: xr.Dataset, dataset: str) -> xr.Dataset:
     fixed = {name: part[name].to_numpy()[0] for name in ["dataset", "kind", "system", *parameter_names(part)]}
     part = part.drop_vars([name for name in [*fixed, "condition", "fingerprint"] if name not in axes])
     part = part.assign_coords({k: v for k, v in fixed.items() if k not in axes and not pd.isna(v) and v != ""})
+    for name in axes:
+        # Inside one dataset NaN stands for the value None, which an axis would drop.
+        if pd.isna(values := part[name].to_numpy()).any():
+            part = part.assign_coords(
+                {name: ("condition", [as_text(None if pd.isna(each) else each) for each in values.tolist()])}
+            )
     if not axes:
         if part.sizes["condition"] > 1:
             raise InputError(f"No parameter tells the conditions of {dataset} apart.")
         return part.squeeze("condition")
     if len(axes) == 1:
         return part.swap_dims(condition=axes[0])
-    return part.set_index(condition=axes).unstack("condition", fill_value=FILLS).transpose("method", *axes, ...)
+    fills = {name: FILLS.get(str(name), np.nan) for name in part.variables}
+    return part.set_index(condition=axes).unstack("condition", fill_value=fills).transpose("method", *axes, ...)

@@ -1,6 +1,7 @@
 """The error and the warning that a user can act on, and the wording that they share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 LONGEST_MESSAGE = 2000
 
@@ -20,12 +21,24 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     choices = {choice.lower(): choice for choice in known}
     if nearest := get_close_matches(name.lower(), choices, n=1):
         return InputError(f"Unknown {kind} {name!r}. Did you mean {choices[nearest[0]]!r}?")
-    return InputError(f"Unknown {kind} {name!r}. Known: {', '.join(sorted(choices.values())) or 'none'}.")
+    listing = ", ".join(list(choices.values())[:40]) + ", …" * (len(choices) > 40)
+    return InputError(f"Unknown {kind} {name!r}. Known: {listing or 'none'}.")
 
 
 def describe(error: BaseException) -> str:
     """An exception in one line, as a cube or a warning records it."""
     return f"{type(error).__name__}: {error}".removesuffix(": ")[:LONGEST_MESSAGE]
+
+
+@contextmanager
+def blamed_on(what: str) -> Iterator[None]:
+    """Turn what a plugin raises in this process into one message."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{what} {describe(error)}") from error
 
 
 def install_command(extra: str) -> str:

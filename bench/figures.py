@@ -80,7 +80,7 @@ def slices(cube: xr.Dataset) -> list[tuple[str, str]]:
         (str(dataset), name)
         for dataset, part in split(cube, "dataset")
         for name in varied(part)
-        if name != "system" and cells(part, "linked").any() and len(set(_comparable(part, name)[name].to_numpy())) > 1
+        if name != "system" and cells(part, "linked").any() and name in varied(_comparable(part, name))
     ]
 
 
@@ -91,7 +91,10 @@ def along(cube: xr.Dataset, dataset: str, parameter: str) -> Figure:
     if parameter not in varied(part):
         raise unknown(f"parameter varied in {dataset}:", parameter, varied(part))
     labels = _best_first(cube)
-    points = sorted(split(_comparable(part, parameter).sel({"method": labels}), parameter), key=lambda point: point[0])
+    points = sorted(
+        split(_comparable(part, parameter).sel({"method": labels}), parameter),
+        key=lambda point: (pd.isna(point[0]), point[0]),
+    )
     boards = [scores(each) for _, each in points]
     figure = Figure(figsize=(4.6, 4.6 + 0.1 * len(labels)), layout="constrained")
     top, bottom = figure.subplots(2, sharex=True, height_ratios=[3, 2])
@@ -109,7 +112,9 @@ def along(cube: xr.Dataset, dataset: str, parameter: str) -> Figure:
     bottom.yaxis.set(major_formatter="{x:g}", minor_locator=matplotlib.ticker.NullLocator())
     bottom.set(ylabel="confidence", xlabel=literal(parameter))
     ticks = range(0, len(points), 1 + len(points) // 9)
-    bottom.set_xticks(ticks, [literal(as_text(points[tick][0])) for tick in ticks])
+    bottom.set_xticks(
+        ticks, [literal(as_text(None if pd.isna(points[tick][0]) else points[tick][0])) for tick in ticks]
+    )
     figure.legend(loc="outside lower center", ncols=2, fontsize=8)
     return figure
 
@@ -171,5 +176,5 @@ def _comparable(part: xr.Dataset, parameter: str) -> xr.Dataset:
     """The conditions that differ in `parameter` alone, so that a dataset made of several grids gives no false slope."""
     table = pd.DataFrame({name: part[name].to_numpy() for name in varied(part)}).assign(dataset=0)
     others = [name for name in table if name != parameter]
-    counts = table.groupby(others, dropna=False)[parameter].transform("nunique").to_numpy()
+    counts = table.groupby(others, dropna=False)[parameter].transform("size").to_numpy()
     return part.isel(condition=counts == counts.max())

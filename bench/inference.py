@@ -54,5 +54,10 @@ def _check_indexes(indexes: list[Any]) -> None:
         raise InputError("The two Series have different indexes. Align them, or pass their values.")
     for index in indexes[:1]:
         timed = index.inferred_type in ("datetime64", "datetime", "date", "period", "timedelta64")
+        if index.inferred_type == "string":
+            from .reading.dates import looks_like_time, parse_dates
+
+            if timed := looks_like_time(index[0]):
+                index = type(index)(parse_dates(index.to_series(), None, "The index"))
         if timed and not index.is_monotonic_increasing:
-            raise InputError("The time index does not run from oldest to newest. Call sort_index() first.")
+            raise InputError("The time index does not run from oldest to newest. Sort it by time first.")

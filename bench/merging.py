@@ -22,6 +22,8 @@ def merge(cubes: Sequence[xr.Dataset]) -> xr.Dataset:
 
     Raises a ValueError unless their seeds agree, and whatever shares a name is the same thing.
     """
+    if not cubes:
+        raise InputError("There is no cube to merge.")
     if len(cubes) == 1:
         return cubes[0]
     record, conditions = _joint_provenance([provenance(cube) for cube in cubes]), _joint_conditions(cubes)

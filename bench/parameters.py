@@ -92,7 +92,7 @@ def as_text(value: object) -> str:
 
 
 def _kind(function: Callable[..., Any], slot: inspect.Parameter) -> Any:
-    kind = slot.annotation
+    kind, function = slot.annotation, inspect.unwrap(getattr(function, "func", function))
     if isinstance(kind, str):
         # One at a time, since the other annotations may name types imported for a type checker alone.
         with suppress(Exception):

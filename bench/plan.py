@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from .conditions import Condition, choose_conditions
+from .defaults import DEFAULT_TRIALS
 from .errors import InputError
 from .folders import StrPath
 from .parameters import Between, Parameter, as_text
@@ -13,7 +14,6 @@ from .registry import Registry, load_registry
 from .selection import Choice, choose_methods, listed
 
 MOST_CELLS = 50_000_000
-DEFAULT_TRIALS = 100
 
 
 @dataclass(frozen=True)

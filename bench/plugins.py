@@ -15,6 +15,7 @@ import pluggy
 
 from . import hooks
 from .errors import BenchWarning, InputError, describe
+from .imports import imported_by
 
 if TYPE_CHECKING:
     from .folders import StrPath
@@ -97,6 +98,10 @@ def _execute(path: Path, name: str) -> ModuleType:
     module = sys.modules[name] = ModuleType(name)
     module.__file__, module.__spec__ = str(path), ModuleSpec(name, None, origin=str(path))
     _neighbours[name] = path.parent
+    # Those that only a function imports are not loaded yet, but may clash or go stale all the same.
+    for later in imported_by(path.read_bytes()):
+        if (path.parent / f"{later}.py").is_file() and later not in sys.modules:
+            _neighbours[later] = path.parent
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
         _folders.append(str(path.parent))

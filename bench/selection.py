@@ -87,7 +87,8 @@ def choose_methods(specs: MethodSpec | Iterable[MethodSpec], registry: Registry)
         every = spec == "all" and spec not in registry.methods
         for each in [name for name, method in registry.methods.items() if not obstacle(method)] if every else [spec]:
             choice = choose_method(each, registry)
-            if chosen.setdefault(choice.label, choice).method.function is not choice.method.function:
+            first = chosen.setdefault(choice.label, choice).method
+            if (first.function, first.prepare) != (choice.method.function, choice.method.prepare):
                 raise InputError(f"Two different methods are named {choice.label!r}. Rename one.")
     if not chosen:
         raise InputError("Name at least one method. `bench list` shows them.")

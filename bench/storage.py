@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import warnings
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,7 +25,8 @@ def save(cube: xr.Dataset, path: StrPath) -> None:
     # In memory first: HDF5 does not recover from a disk that fills up under it.
     # Beside a Dask client, xarray would ask the cluster for a lock on that memory, and fail.
     dask = sys.modules.get("dask")
-    with dask.config.set(scheduler="synchronous") if dask else nullcontext():
+    with dask.config.set(scheduler="synchronous") if dask else nullcontext(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Running on a single-machine scheduler")
         content = plain.to_netcdf(engine="h5netcdf", encoding={name: {"zlib": True, "complevel": 1} for name in sparse})
     with atomic(path) as draft:
         draft.write_bytes(content)
@@ -55,6 +57,10 @@ def load(path: StrPath) -> xr.Dataset:
 
 def check_destination(path: StrPath) -> None:
     """Refuse, before any work, a place where a cube cannot or should not go."""
+    if Path(path).suffix.lower() in (".html", ".md", ".tex", ".png", ".svg", ".pdf", ".json", ".csv"):
+        raise InputError(
+            f"{path} is not a cube's name, as study.nc is. `bench report study.nc --out {path}` writes that."
+        )
     check_writable(path)
     if Path(path).exists() and Path(path).suffix != ".nc":
         with open(path, "rb") as file:

@@ -36,6 +36,8 @@ class _Commands(click.Group):
         except InputError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2)
+        except KeyboardInterrupt:
+            ctx.exit(130)
 
     def _add_from_plugins(self) -> None:
         from .. import plugins

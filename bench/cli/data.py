@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from ..errors import blamed_on
 from .options import parse_vary, plugin_option, seed_option, vary_option
 
 
@@ -28,7 +29,8 @@ def fetch(datasets: tuple[str, ...], plugins: tuple[str, ...]) -> None:
     for group, _ in choose_datasets(datasets or ["measured"], load_registry(plugins)):
         for dataset in group:
             if isinstance(dataset, Recorded) and dataset.fetch:
-                dataset.fetch()
+                with blamed_on(f"The dataset {dataset.name} cannot be fetched."):
+                    dataset.fetch()
                 click.echo(f"{dataset.name}: ready in {data_folder()}")
             else:
                 click.echo(f"{dataset.name}: nothing to download. `bench list {dataset.name}` says what it needs.")
@@ -67,5 +69,6 @@ def export(
     credit = " ".join(dict.fromkeys(dataset.credit for dataset in chosen if dataset.credit))
     drawn = pairs(datasets, trials=trials, seed=seed, vary=parse_vary(vary), plugins=plugins)
     folder = out or Path(name)
-    count = write_pair_list(drawn, folder, name, credit)
+    with blamed_on("A pair cannot be drawn."):
+        count = write_pair_list(drawn, folder, name, credit)
     click.echo(f"Wrote {count:,} pairs, listed in {folder / LIST_NAME}")

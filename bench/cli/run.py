@@ -7,10 +7,9 @@ from typing import Any
 
 import click
 
+from ..defaults import DEFAULT_TIMEOUT, DEFAULT_TRIALS
 from ..errors import InputError, unknown
 from .options import parse_vary, plugin_option, seed_option, vary_option
-
-INTERRUPTED = 130
 
 
 def _read_study(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
@@ -22,10 +21,14 @@ def _read_study(ctx: click.Context, _: click.Parameter, path: Path | None) -> No
     from ..parameters import as_text
     from ..selection import listed
 
+    if not path.exists() and not path.suffix:
+        raise InputError(f"There is no study file {path}. In a list of names, put no blank after a comma.")
     try:
         study = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"{path} is not a readable TOML file: {error}") from error
+    if {"pair", "pairs"} & study.keys():
+        raise InputError(f"{path} lists pairs, and is no study. Use it as --datasets {path}.")
     options = {option.name or "": option for option in ctx.command.params if isinstance(option, click.Option)}
     ctx.default_map = {}
     for key, value in study.items():
@@ -49,12 +52,14 @@ def _read_study(ctx: click.Context, _: click.Parameter, path: Path | None) -> No
 @click.option("--methods", multiple=True, metavar="A,B:key=value", help="Methods to compare, or `all`.")
 @click.option("--datasets", multiple=True, metavar="A,B:key=value", help="Datasets, groups, or lists of your pairs.")
 @vary_option
-@click.option("--trials", type=int, default=100, show_default=True, help="Pairs for each synthetic condition.")
+@click.option(
+    "--trials", type=int, default=DEFAULT_TRIALS, show_default=True, help="Pairs for each synthetic condition."
+)
 @seed_option
 @click.option("--raw", is_flag=True, help="Keep the series' units. By default each gets a random scale.")
 @plugin_option
 @click.option("--jobs", type=int, help="Worker processes.  [default: one for each core]")
-@click.option("--timeout", default="10m", show_default=True, help="The hard limit for one trial.")
+@click.option("--timeout", default=DEFAULT_TIMEOUT, show_default=True, help="The hard limit for one trial.")
 @click.option("--memory", metavar="SIZE", help="The limit for one worker, such as 2GB.  [default: ¾ of the machine's]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at tcp://host:port.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the journal.")
@@ -88,7 +93,7 @@ def run(vary: tuple[str, ...], dry_run: bool, out: str | None, **options: Any) -
     except runner.Interrupted as stop:
         resume = " The same command goes on from here." if cache else ""
         click.echo(f"Interrupted. The finished trials are in {stop.path}.{resume}", err=True)
-        raise SystemExit(INTERRUPTED) from None
+        raise
     from ..cube import failed
     from ..report.terminal import print_report
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..conditions import choose_conditions
 from ..contract import Recorded, Synthetic
-from ..errors import describe, unknown
+from ..errors import InputError, describe, unknown
 from ..folders import StrPath
 from ..registry import load_registry
 from ..selection import DatasetSpec, MethodSpec, choose_method, listed, parse
@@ -47,6 +47,8 @@ def checks(
         if isinstance(subject, str) and not is_dataset:
             name, datasets = parse(subject)[0], [*registry.datasets, *registry.groups]
             is_method, is_dataset = name in registry.methods, name in datasets
+            if name.endswith(".py"):
+                raise InputError(f"Name the method or dataset to check, and give its file as --plugin {name}.")
             if not is_method and not is_dataset:
                 raise unknown("method or dataset", name, [*registry.methods, *datasets])
         if is_method:

@@ -13,7 +13,8 @@ from pandas.tseries.api import guess_datetime_format
 from ..errors import InputError
 from .numbers import MISSING, sample_of
 
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
 _DAY = (
     r"\d{1,4}[-/]\d{1,2}[-/]\d{1,4}|\d{1,4}\. ?\d{1,2}\. ?\d{1,4}|\d{4}[-/]\d\d?|\d\d?/\d{4}|\d{8}(?=T)"
     rf"|(\d\d?(st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /]?(\d\d?(st|nd|rd|th)?,?[- /])?\d{{2,4}}"
@@ -24,8 +25,21 @@ _PERIOD = r"\d{4}[- :]?(q[1-4]|m\d\d?|w\d\d)|q[1-4][- /]?\d{4}"
 _TIME = re.compile(
     rf"(?i)([a-z]{{3,9}},? )?({_DAY})(,?[ T_]+({_CLOCK}|\d{{2,6}}) ?(z|[a-z]{{3,4}})? ?([-+][\d:]+)?)?"
     rf"|{_CLOCK}|{_PERIOD}"
+    # Whatever else has a year and further numbers is a time too, if only to say that it cannot be read.
+    r"|(?=\D*\d+[^\d,;]+\d)(?![^;,]*[;,]\S)(.*[^\d.]|.*\d\.\d\d?\.)?(19|20)\d\d([^\d.,].*)?"
 )
 _SECONDS_PER_DAY = 86_400
+_ZONES = {"UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+_ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+# Spellings that no parser takes, and what they mean.
+_RESPELLINGS = {
+    r"^\[|\]$": "",
+    r"^(\d{4})年 ?(\d\d?)月 ?(\d\d?)日": r"\1-\2-\3",
+    r"[_ T](\d\d)[-._](\d\d)[-._](\d\d)$": r" \1:\2:\3",
+    r" (\d\d?)h(\d\d)$": r" \1:\2",
+    r"(/\d{4}):": r"\1 ",
+    **{rf" {zone}$": f" {hours:+03d}:00" for zone, hours in _ZONES.items()},
+}
 
 
 def looks_like_time(cell: str) -> bool:
@@ -36,6 +50,17 @@ def looks_like_time(cell: str) -> bool:
 def is_clock(cell: str) -> bool:
     """Whether a cell is a time of day alone."""
     return bool(re.fullmatch(_CLOCK, cell, re.IGNORECASE))
+
+
+def names_a_zone(cell: str) -> bool:
+    """Whether a time says where on Earth it is."""
+    return bool(re.search(rf":\d.*(Z|[-+][\d:]+|{'|'.join(_ZONES)})$", cell))
+
+
+def month_numbers(cells: "pd.Series[Any]") -> np.ndarray:
+    """English months' names as numbers from 1, and NaN for anything else."""
+    numbers = {name: number for number, name in enumerate(_MONTHS, 1)}
+    return np.asarray(cells.astype("string").str.strip().str[:3].str.lower().map(numbers), float)
 
 
 def parse_dates(cells: "pd.Series[Any]", date_format: str | None, where: str) -> np.ndarray:
@@ -57,9 +82,13 @@ def parse_dates(cells: "pd.Series[Any]", date_format: str | None, where: str) ->
         return _periods(text.str.strip().str.upper())
     # Arrow reads clean ISO dates many times as fast as pandas does.
     with suppress(pyarrow.ArrowInvalid):
-        zone = "UTC" if re.search(r":\d.*(Z|[-+][\d:]+)$", sample[0]) else None
+        zone = "UTC" if names_a_zone(sample[0]) else None
         return np.asarray(pyarrow.array(text).cast(pyarrow.timestamp("us", zone)))
     text = text.str.strip()
+    for spelling, meaning in _RESPELLINGS.items():
+        if any(re.search(spelling, cell) for cell in sample):
+            text = text.str.replace(spelling, meaning, regex=True)
+    sample = sample_of(text)
     wanted = int((~text.fillna("").str.lower().isin(MISSING)).sum())
     formats = [each for each in _formats(sample) if not np.isnat(_parsed(pd.Series(sample), each)).any()]
     readings = [stamps for each in formats if np.count_nonzero(~np.isnat(stamps := _parsed(text, each))) == wanted]
@@ -87,7 +116,11 @@ def _formats(sample: list[str]) -> list[str]:
         found += [
             short[1].join(order) + clock for order in (("%m", "%d", "%y"), ("%d", "%m", "%y"), ("%y", "%m", "%d"))
         ]
-    return list(dict.fromkeys([*found, "%b-%y", "%b %y", "%d-%b-%y"]))
+    return list(
+        dict.fromkeys(
+            [*found, "%b-%y", "%b %y", "%d-%b-%y", *["%Y-%j"] * bool(re.fullmatch(r"\d{4}-\d{3}", sample[0]))]
+        )
+    )
 
 
 def _parsed(text: "pd.Series[Any]", date_format: str, day_first: bool = False) -> np.ndarray:

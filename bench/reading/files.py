@@ -15,7 +15,8 @@ import pandas as pd
 import scipy
 
 from ..errors import InputError, unknown
-from .layout import find_layout, table_of
+from .body import table_of
+from .layout import find_layout
 from .numbers import decimal_mark
 from .table import MOST_BYTES, MOST_COLUMNS, Column, Options, Table, check_size
 from .text import read_text

@@ -3,16 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from ..errors import InputError
 from .dates import looks_like_time
 from .numbers import MISSING, readings
-from .table import MOST_COLUMNS, Column, Table
+from .table import MOST_COLUMNS
 
 Row = list[str]
 
@@ -20,6 +18,7 @@ COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|%|//)\s*")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[/°%²³^].*|-*|[numµkMGhcd]?(s|m|g|l|L|V|A|W|Wh|Hz|Pa|N|J|K|C|F|S|T|bar|mol|rad|Ohm|B)\d?|deg\w*|ppm|ppb"
     r"|(?i:units?|sec\w*|min\w*|h|hours?|d|days?|counts?|cfs|rpm|psi|volts?|met(er|re)s?|celsius|a\.u\.|usd|eur|utc|ts|rn|yyyy.*)"
+    r"|(?i:yr|mo|dy|hr|mn|tot|avg|smp|mean|std|sum|max|\d+[sdn])"
 )
 
 
@@ -51,6 +50,9 @@ def find_layout(rows: Sequence[Row], source: str) -> Layout:
         raise InputError(f"{source} has no numbers in it.")
     body = body[len(body) // 2 :][-50:]
     width = max(Counter(map(len, body)).items(), key=lambda item: item[::-1])[0]
+    # Cells after a trailing separator are no column.
+    while not any(row[width - 1 : width] not in ([], [""]) for row in body):
+        width -= 1
     if width > MOST_COLUMNS:
         raise InputError(
             f"{source} has {width:,} columns, and the limit is {MOST_COLUMNS:,}. Each series must be a column."
@@ -75,56 +77,16 @@ def find_layout(rows: Sequence[Row], source: str) -> Layout:
     start = first
     for index in range(first - 1, -1, -1):
         row = rows[index]
-        if _names_columns(row, expected, width) and not COMMENT.match(row[0]):
+        if not is_filler(row) and (_names_columns(row, expected, width) or set(kinds(row)) == {"text", "missing"}):
             start = _below_units(rows, index + 1, first)
             break
         if len(row) >= width and fit(row):
             start = index
-    if _numbers_columns(rows[start], body) and not any(_names_columns(row, expected, width) for row in rows[:start]):
+    if _numbers_columns(rows[start], rows[start + 1 : start + 21] or body) and not any(
+        _names_columns(row, expected, width) for row in rows[:start]
+    ):
         return Layout(start + 1, width, [rows[start]])
     return Layout(start, width, _headers(rows[:start], expected, width))
-
-
-def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decimal: str | None) -> Table:
-    """The table in `frame`, which holds the rows from the layout's start on, indexed by their numbers."""
-    table, filler = Table(source, [], unit), _filler_rows(frame)
-    if filler.any():
-        frame, skipped = frame[~filler], frame.index[filler]
-        inside = skipped[skipped < frame.index.max()]
-        if len(inside):
-            table.notes.append(f"Skipped as blank or as comments: {table.rows(inside)}.")
-    footer = 0
-    while footer < min(20, len(frame) - 1) and _is_footer(frame.iloc[-1 - footer]):
-        footer += 1
-    if footer:
-        table.notes.append(f"Skipped as a footer: {table.rows(frame.index[-footer:])}.")
-        frame = frame.iloc[:-footer]
-    named = max([layout.width, *map(len, layout.headers)])
-    if (excess := frame.iloc[:, named:].notna().any(axis=1)).any():
-        raise InputError(f"{source} has more than its usual {named} cells in {table.rows(frame.index[excess])}.")
-    for place in range(min(named, frame.shape[1])):
-        name, *aliases = [row[place] if place < len(row) else "" for row in layout.headers] or [""]
-        column = Column(" ".join(name.split()), frame.iloc[:, place], aliases, decimal)
-        table.columns.append(column if column.name else replace(column, name=f"column {place + 1}"))
-    return table
-
-
-def _filler_rows(frame: pd.DataFrame) -> np.ndarray:
-    """`is_filler`, for all the rows at once."""
-    filler = np.ones(len(frame), bool)
-    for _, cells in list(frame.items())[::-1]:
-        if filler.any():
-            filler &= cells.isna().to_numpy()
-    leading = frame.iloc[:, 0]
-    # In a long file whose last column is all numbers, there is no comment to look for.
-    if leading.dtype.kind == "O" and (
-        frame.dtypes.iloc[-1].kind == "O" or frame.iloc[:, -1].hasnans or len(frame) < 10**5
-    ):
-        leading = leading.astype("string")
-        marked = leading[leading.str.startswith(("#", "%", "//"), na=False)]
-        filler |= frame.index.isin([number for number, cell in marked.items() if COMMENT.match(cell)])
-        filler |= (leading.str.strip() == "").to_numpy(na_value=False) & frame.iloc[:, 1:].isna().all(axis=1).to_numpy()
-    return filler
 
 
 def _names_columns(row: Row, expected: dict[int, str], width: int) -> bool:
@@ -142,11 +104,21 @@ def _below_units(rows: Sequence[Row], start: int, first: int) -> int:
     return start
 
 
-def _numbers_columns(row: Row, body: list[Row]) -> bool:
-    """Whether a row just counts the columns, as pandas writes it, above values that are not whole."""
+def _numbers_columns(row: Row, body: Sequence[Row]) -> bool:
+    """Whether a row names the columns by whole numbers: it counts them, or is nothing like the values below."""
     cells = row[1:] if not row[0] else row
     counts = any(cells == [str(first + place) for place in range(len(cells))] for first in (0, 1))
-    return counts and len(cells) > 1 and not all(each[-1].isdecimal() for each in body)
+    below = pd.DataFrame(body).apply(pd.to_numeric, errors="coerce").iloc[:, len(row) - len(cells) : len(row)]
+    if (
+        len(cells) < 2
+        or not all(map(str.isdecimal, cells))
+        or below.shape[1] < len(cells)
+        or not (below % 1 > 0).any(axis=None)
+    ):
+        return False
+    return counts or bool(
+        len(body) >= 10 and ((below - list(map(float, cells))).abs().min() > 20 * (below.max() - below.min())).all()
+    )
 
 
 def _headers(above: Sequence[Row], expected: dict[int, str], width: int) -> list[Row]:
@@ -157,9 +129,13 @@ def _headers(above: Sequence[Row], expected: dict[int, str], width: int) -> list
     for rows in (plain, [row for row in comments if len(row) == width][-2:]):
         if found := [_aligned(row, width) for row in rows if _names_columns(row, expected, width)][-3:]:
             # The lowest row that is not a row of units.
-            name = next((row for row in found[:0:-1] if not _is_units(row)), found[0])
+            name = next((row for row in found[:0:-1] if not _is_units(row) and _distinct(row)), found[0])
             return [name, *(row for row in found if row is not name)]
     return []
+
+
+def _distinct(row: Row) -> bool:
+    return len({cell for cell in row if cell}) == sum(map(bool, row))
 
 
 def _is_units(row: Row) -> bool:
@@ -170,9 +146,3 @@ def _is_units(row: Row) -> bool:
 def _aligned(row: Row, width: int) -> Row:
     """R leaves out the header of its row names, and a date with a time of day takes two blank-separated cells."""
     return ["", *row] if len(row) == width - 1 and len(row) > 1 else row + [""] * (width - len(row))
-
-
-def _is_footer(row: "pd.Series[Any]") -> bool:
-    cells = [str(cell).strip() for cell in row.dropna()]
-    summary = bool(cells) and re.fullmatch(r"(?i)(grand )?(totals?|sum|mean|average):?", cells[0])
-    return bool(summary) or (len(cells) < len(row) and {kind_of(cell) for cell in cells} == {"text"})

@@ -14,7 +14,9 @@ MISSING = frozenset(
     ["", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "nat", "null", "none"]
 )
 # Loggers write these for a missing value.
-_SENTINELS = (-99.0, -99.9, -99.99, -999.0, -999.9, -999.99, -9999.0, -9999.9, -99999.0, -999999.0, -32768.0)
+_SENTINELS = {-99, -99.9, -99.99, -32768} | {
+    sign * code for sign in (1, -1) for code in (999, 999.9, 999.99, 9999, 9999.9, 99999, 999999)
+}
 _DECORATION = "^['$€£¥]\\s*|\\s*[%$€£¥]$"
 _SPACING = "[ '’\u00a0\u202f]"
 
@@ -72,10 +74,15 @@ def signal_of(column: Column, table: Table) -> Array:
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     if np.isinf([lowest, highest]).any():
         values = np.where(np.isinf(values), np.nan, values)
-    others = values[values > lowest] if lowest in _SENTINELS else values[:0]
-    if len(others) and np.ptp(others) and others.min() - lowest > max(np.ptp(others), -lowest) / 2:
-        table.notes.append(f"{lowest:g} in {column.name!r} lies far below the rest, and counts as a missing value.")
-        values = np.where(values == lowest, np.nan, values)
+    for extreme in {lowest, highest} & _SENTINELS:
+        others = values[np.isfinite(values) & (values != extreme)]
+        if (
+            len(others)
+            and np.ptp(others) > 0
+            and np.abs(others - extreme).min() > max(np.ptp(others), abs(extreme)) / 2
+        ):
+            table.notes.append(f"{extreme:g} in {column.name!r} lies far from the rest, and counts as a missing value.")
+            values = np.where(values == extreme, np.nan, values)
     return values
 
 

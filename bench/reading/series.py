@@ -11,9 +11,9 @@ import pandas as pd
 from ..contract import Array
 from ..errors import InputError
 from ..inference import checked
-from .clock import Roles, check_readable, roles_of
 from .files import read_table
 from .numbers import signal_of
+from .roles import Roles, roles_of
 from .table import Column, Options, Table
 from .timeline import Record, evenly_sampled, oldest_first, whole_months
 
@@ -22,12 +22,13 @@ MOST_SERIES = 100
 
 @dataclass(frozen=True)
 class UserPair:
-    """Two series fit for a method, their names, and what was done to the file to get them."""
+    """Two series fit for a method, their names, what was done to the file to get them, and the time's column."""
 
     names: tuple[str, str]
     x: Array
     y: Array
     notes: list[str]
+    clock: str
 
 
 def read_pair(paths: Sequence[str], x: str | None, y: str | None, options: Options) -> UserPair:
@@ -62,7 +63,7 @@ def read_all_pairs(path: str, options: Options) -> Iterator[UserPair]:
     for places in itertools.combinations(varying, 2):
         names, values = [whole.names[place] for place in places], [whole.values[place] for place in places]
         yield _finished(
-            Record(replace(table, notes=list(table.notes)), names, values, whole.rows, whole.stamps), options
+            replace(whole, table=replace(table, notes=list(table.notes)), names=names, values=values), options
         )
 
 
@@ -83,7 +84,6 @@ def _record(table: Table, keys: dict[str, str | None], options: Options) -> Reco
 
 
 def _record_of(table: Table, columns: list[Column], roles: Roles) -> Record:
-    check_readable(roles, table)
     lengths = {column.name: len(column.cells) for column in columns}
     if roles.stamps is not None:
         lengths[roles.clock] = len(roles.stamps)
@@ -92,7 +92,7 @@ def _record_of(table: Table, columns: list[Column], roles: Roles) -> Record:
         raise InputError(f"{table.source}: the series need one length above 0, but {listing}.")
     values = [signal_of(column, table) for column in columns]
     names, rows = [column.name for column in columns], columns[0].cells.index
-    return oldest_first(Record(table, names, values, rows, roles.stamps))
+    return oldest_first(Record(table, names, values, rows, roles.stamps, roles.clock, roles.zoned))
 
 
 def _joined(first: Record, second: Record) -> Record:
@@ -110,13 +110,17 @@ def _joined(first: Record, second: Record) -> Record:
         return Record(table, names, first.values + second.values, pd.RangeIndex(1, len(first.rows) + 1), None)
     if first.stamps is None or second.stamps is None or first.stamps.dtype.kind != second.stamps.dtype.kind:
         raise InputError("The two files do not both have a time column of one kind. --time none joins them row by row.")
+    if first.zoned != second.zoned:
+        raise InputError(
+            "Only one of the two files names a time zone, so they may be hours apart. Give both one, or neither."
+        )
     sides = [_by_time(record, stamps) for record, stamps in ((first, first.stamps), (second, second.stamps))]
     both = pd.concat(sides, axis=1, sort=True)
     if not both.notna().all(axis=1).any():
         raise InputError(f"{sources[0]} and {sources[1]} have no time stamp in common.")
     values = [both.iloc[:, place].to_numpy() for place in range(2)]
     table = replace(table, times=both.index)
-    return Record(table, names, values, pd.RangeIndex(1, len(both) + 1), both.index.to_numpy())
+    return Record(table, names, values, pd.RangeIndex(1, len(both) + 1), both.index.to_numpy(), first.clock)
 
 
 def _by_time(record: Record, stamps: np.ndarray) -> "pd.Series[float]":
@@ -131,4 +135,4 @@ def _finished(record: Record, options: Options) -> UserPair:
     record = evenly_sampled(record, options.gaps)
     first, second = record.names
     x, y = checked(record.values[0], record.values[1], (f"The column {first!r}", f"The column {second!r}"))
-    return UserPair((first, second), x, y, record.table.notes)
+    return UserPair((first, second), x, y, record.table.notes, record.clock)

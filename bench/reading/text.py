@@ -10,8 +10,9 @@ import charset_normalizer
 import pandas as pd
 
 from ..errors import InputError
-from .layout import COMMENT, Row, find_layout, is_filler, kind_of, table_of
-from .numbers import decimal_mark, readings
+from .body import table_of
+from .layout import COMMENT, Row, find_layout, is_filler, kind_of
+from .numbers import decimal_mark, holds_numbers, readings
 from .table import Options, Table
 
 _HEAD_BYTES, _HEAD_LINES = 2**18, 1000
@@ -39,6 +40,11 @@ def read_text(file: BinaryIO, source: str, size: int, options: Options) -> Table
     except csv.Error as error:
         raise InputError(f"{source} is not a table: {error}.") from error
     layout = find_layout(rows, source)
+    if separator == " ":
+        rows[: layout.start] = [
+            _names_in(line, row, layout.width) for line, row in zip(lines, rows[: layout.start], strict=False)
+        ]
+        layout = find_layout(rows, source)
     cells = [cell for row in rows[layout.start :] if not is_filler(row) for cell in row][:2000]
     decimal = options.decimal or decimal_mark(cells)
     # Among commas or blanks, a point that could be read either way is a decimal point.
@@ -77,7 +83,25 @@ def read_text(file: BinaryIO, source: str, size: int, options: Options) -> Table
     frame.index = pd.RangeIndex(first_line, first_line + len(frame))
     if decimal == "," != separator:
         _restore_commas(frame)
-    return table_of(frame, layout, source, "line", decimal)
+    table = table_of(frame, layout, source, "line", decimal)
+    last = table.columns[layout.width - 1]
+    if separator == " " and holds_numbers(last) and last.cells.hasnans:
+        raise InputError(
+            f"{source} lacks a cell in {table.rows(last.cells.index[last.cells.isna()])}, and blanks do not show which."
+            " Write NaN for a missing value."
+        )
+    return table
+
+
+def _names_in(line: str, row: Row, width: int) -> Row:
+    """A blank-separated row above the data, whose names may have blanks in them. One that cannot fit is left empty."""
+    bare = COMMENT.sub("", line, 1).strip() if is_filler(row) else line.strip()
+    if len(bare.split()) <= width or '"' in line:
+        return row
+    for gaps in (r"\s{2,}|\t", r"\s+(?![(\[\s])"):
+        if len(cells := re.split(gaps, bare)) == width:
+            return cells
+    return [""]
 
 
 def _restore_commas(frame: pd.DataFrame) -> None:

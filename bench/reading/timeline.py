@@ -20,13 +20,15 @@ _BLOCK = 2**15
 
 @dataclass(frozen=True)
 class Record:
-    """Named series, their rows' numbers in `table`, and their stamps if they have any."""
+    """Named series, their rows' numbers in `table`, and their stamps if they have any, from the column `clock`."""
 
     table: Table
     names: list[str]
     values: list[Array]
     rows: "pd.Index[int]"
     stamps: np.ndarray | None
+    clock: str = ""
+    zoned: bool = False
 
     def __getitem__(self, which: slice | np.ndarray) -> "Record":
         stamps = None if self.stamps is None else self.stamps[which]
@@ -59,7 +61,8 @@ def evenly_sampled(record: Record, gaps: str | None) -> Record:
     if not problem:
         return record
     if gaps is None:
-        raise InputError(f"{table.source}: {problem}.\n{_REMEDY}")
+        timed = [f"The time is from {record.clock!r}. --time names another column."] * bool(record.clock)
+        raise InputError("\n".join([f"{table.source}: {problem}.", *timed, *table.notes, _REMEDY]))
     ticks = np.arange(len(complete), dtype=float) if ticks is None else ticks
     if gaps == "interpolate":
         return _interpolated(record, ticks)
@@ -151,8 +154,12 @@ def _interpolated(record: Record, ticks: Array) -> Record:
         values.append(np.interp(np.arange(length), known.index, known))
         filled += max(0, length - len(known))
     repeats, unstamped = len(ticks) - len(np.unique(ticks)), np.count_nonzero(~stamped)
+    if 2 * repeats > len(ticks):
+        raise InputError(
+            f"{table.source}: most rows share their time with another, so {record.clock!r} is no clock. Use --time."
+        )
     table.notes.append(
         f"Put the rows on an even grid of {length:,} times. Values interpolated: {filled:,}."
         f" Repeats averaged: {repeats:,}. Rows with no time left out: {unstamped:,}."
     )
-    return Record(table, record.names, values, pd.RangeIndex(1, length + 1), None)
+    return replace(record, values=values, rows=pd.RangeIndex(1, length + 1), stamps=None)

@@ -18,6 +18,7 @@ from ..registry import Registry, obstacle
 from ..selection import Choice, choose_methods
 
 _FAILED = "Failed. "
+_LONGEST_NAMES = 22
 Names = tuple[str, str]
 
 
@@ -73,11 +74,12 @@ class Answer:
             sides = [f"{_arrow(side, self.names)} by {', '.join(labels)}" for side, labels in camps.items()]
             weighed = f" {self.leader} weighs each kind of evidence by how far its assumptions hold here."
             out.print(text(f"The methods disagree: {'; '.join(sides)}.{weighed * bool(self.leader)}"))
-        out.print(text(f"\n{self.n:,} samples. Forward is {x} → {y}."))
+        short = self.names if len(x + y) <= _LONGEST_NAMES else ("x", "y")
+        out.print(text(f"\n{self.n:,} samples. Forward is {x} → {y}{', or x → y' * (short != self.names)}."))
         shown = table("", "method", "verdict", "confidence", "forward", "backward", "p", left=2)
         for label, verdict in self.verdicts.items():
             numbers = verdict.confidence, verdict.forward, verdict.backward, verdict.p_value
-            shown.add_row(text(label, "cyan"), text(_in_words(verdict, self.names)), *map(_number, numbers))
+            shown.add_row(text(label, "cyan"), text(_in_words(verdict, short)), *map(_number, numbers))
         out.print(shown, "")
         for label, verdict in self.verdicts.items():
             if verdict.note and label != self.leader:
@@ -139,7 +141,12 @@ def consult(pair: UserPair, choices: Sequence[Choice]) -> Answer:
         except Exception as error:
             verdicts[choice.label] = Verdict(0.0, decided=False, note=_FAILED + describe(error))
     leads = choices[0].method.name == DEFAULT_METHOD or len(choices) == 1
-    return Answer(pair.names, len(pair.x), verdicts, choices[0].label if leads else None, pair.notes)
+    clock = (
+        f"The time is from {pair.clock!r}."
+        if pair.clock
+        else "There is no time column, so the first row counts as the oldest."
+    )
+    return Answer(pair.names, len(pair.x), verdicts, choices[0].label if leads else None, [clock, *pair.notes])
 
 
 def survey(pairs: Iterable[UserPair], choice: Choice) -> Survey:

@@ -1,6 +1,5 @@
 """What a report says, apart from its format. All of it is plain text, which each format escapes."""
 
-import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -115,7 +114,7 @@ class Report:
         meanings = "; ".join(": ".join(_COLUMNS[name]) for name in self._shown_columns())
         lines = [
             f"{meanings}; time: the median for a pair.",
-            "A rank is 1 more than the number of significantly better methods (paired tests, Holm's correction).",
+            "Methods share a rank until significantly outdone (paired tests, Holm's correction).",
         ]
         methods = [self.record["methods"].get(label, {}) for label in self.order]
         lines += [f"* {note}" for note in dict.fromkeys(method.get("fitted") for method in methods) if note]
@@ -167,7 +166,7 @@ def percent(share: float) -> str:
 
 def duration(seconds: float) -> str:
     """A time in the unit that suits it."""
-    if math.isnan(seconds):
+    if pd.isna(seconds):
         return ""
     size, unit = next(((size, unit) for size, unit in ((1, "s"), (1e-3, "ms")) if seconds >= size), (1e-6, "µs"))
     return f"{seconds / size:.{int(seconds < 10 * size)}f} {unit}"

@@ -1,11 +1,13 @@
 """Handing out a plan's unfinished cells, and filing what comes back."""
 
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 import numpy as np
 
+from ..errors import BenchWarning
 from .journal import Journal
 from .packing import PackedPlan
 from .pools import Pool
@@ -28,6 +30,7 @@ class Dispatcher:
     def __init__(self, packed: PackedPlan, journal: Journal | None) -> None:
         self.table = Table(packed.plan.shape)
         self._packed, self._plan, self._journal = packed, packed.plan, journal
+        self._excused: set[tuple[int, ...]] = set()
         self._counts = [condition.count(self._plan.trials) for condition in self._plan.conditions]
 
     def recall(self, timeout: float) -> int:
@@ -84,6 +87,9 @@ class Dispatcher:
     def _file(self, condition: int, cells: np.ndarray, outcome: Outcome) -> list[np.ndarray]:
         """Record an outcome. Returns the cells that are still to do."""
         if isinstance(outcome, Casualty):
+            if outcome.doubtful and (suspect := (condition, *cells[outcome.cell].tolist())) not in self._excused:
+                self._excused.add(suspect)
+                return [cells[: outcome.cell], cells[outcome.cell :]]
             lost = np.arange(len(cells)) == outcome.cell
             message = outcome.message
             if outcome.stage in (Stage.IMPORT_DATASET, Stage.DRAW):
@@ -94,8 +100,15 @@ class Dispatcher:
             self._advance(int(lost.sum()))
             # The cells before the casualty were finished, but their results died with the worker.
             return [cells[outcome.cell :][~lost[outcome.cell :]], cells[: outcome.cell][~lost[: outcome.cell]]]
-        done, blocks = outcome
-        if self._journal:
+        done, blocks = outcome.done, outcome.blocks
+        if self._journal and outcome.strays:
+            message = (
+                f"Results are not kept in the journal, which cannot see that a plugin imports {min(outcome.strays)}."
+            )
+            warnings.warn(
+                f"{message} Import it by a plain statement, or list it in requires.", BenchWarning, stacklevel=1
+            )
+        elif self._journal:
             good = {method: block.where(block.column("status") == Status.OK) for method, block in blocks.items()}
             self._journal.write(
                 [(self._packed.key(method, condition), block) for method, block in good.items() if len(block.rows)]

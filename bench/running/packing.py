@@ -22,7 +22,7 @@ class PackedPlan:
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.sources = plan, Sources()
-        self._framework = self.sources.pack(None).digest
+        self._framework = self.sources.fingerprint(None)
         self._code: dict[Entry, str] = {}
         self._data: dict[str, str] = {}
         self._distinct: dict[int, list[tuple[Pair, list[int]]]] = {}
@@ -79,7 +79,7 @@ class PackedPlan:
 
     def _fingerprint(self, entry: Entry, thing: object) -> str:
         try:
-            return self.sources.pack(thing, entry.requires).digest
+            return self.sources.fingerprint(thing, entry.requires)
         except (pickle.PicklingError, TypeError, ValueError) as error:
             raise InputError(f"{entry.name} cannot be sent to a worker process. {describe(error)}") from error
 

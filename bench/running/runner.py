@@ -5,16 +5,19 @@ from __future__ import annotations
 import math
 import re
 import secrets
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+from ..defaults import DEFAULT_TIMEOUT, DEFAULT_TRIALS
 from ..errors import InputError
 from ..folders import StrPath
 from ..parameters import Between, Parameter
-from ..plan import DEFAULT_TRIALS, make_plan
+from ..plan import make_plan
 from ..selection import DatasetSpec, MethodSpec
 from ..storage import check_destination, save, save_partial
 from .dispatch import Dispatcher
@@ -26,7 +29,6 @@ from .worker import Setup
 if TYPE_CHECKING:
     import xarray as xr
 
-DEFAULT_TIMEOUT = "10m"
 MOST_JOBS = 1024
 
 _SECONDS = {"": 1, "ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600}
@@ -96,14 +98,27 @@ def run(
             finished = True
         except KeyboardInterrupt:
             pass
-    from .assembly import assemble
+    with _uninterrupted():
+        from .assembly import assemble
 
-    cube = assemble(packed, dispatcher.table)
-    if not finished:
-        raise Interrupted(cube, None if out is None else save_partial(cube, out))
-    if out is not None:
-        save(cube, out)
+        cube = assemble(packed, dispatcher.table)
+        if not finished:
+            raise Interrupted(cube, None if out is None else save_partial(cube, out))
+        if out is not None:
+            save(cube, out)
     return cube
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Let no Ctrl-C cut short the moment in which the work is saved."""
+    stops = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {stop: signal.signal(stop, signal.SIG_IGN) for stop in stops}
+    try:
+        yield
+    finally:
+        for stop, handler in before.items():
+            signal.signal(stop, handler or signal.SIG_DFL)
 
 
 def _quantity(name: str, value: float | str, units: Mapping[str, float], examples: str) -> float:

@@ -1,10 +1,9 @@
 """What a plugin's code consists of: its own source, the local modules that it imports, and its libraries."""
 
-import ast
 import dis
 import io
+import re
 import sys
-import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -12,25 +11,19 @@ from hashlib import sha256
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
 from packaging.requirements import Requirement
 
-# Small files inside a plugin's package that its results may depend on, such as weights.
-_DATA_SUFFIXES = {".toml", ".txt", ".json", ".yaml", ".yml", ".csv", ".npy", ".npz", ".so", ".pyd"}
+from ..imports import ANY_METHOD, imported_by, is_installed
+from ..inference import infer
+
+# A plugin's package may hold files that its results depend on, such as weights. They count up to this size.
 _LARGEST_DATA = 2**24
 # The framework's files that decide a trial's result.
 _FRAMEWORK = ("contract.py", "sampling.py", "selection.py", "validation.py", "running/trials.py")
-
-
-@dataclass(frozen=True)
-class Packed:
-    """An object ready for a worker, and a digest of everything that its behaviour depends on."""
-
-    payload: bytes
-    digest: str
 
 
 @dataclass
@@ -42,7 +35,7 @@ class _Unit:
 
 
 class Sources:
-    """Packs plugins' objects, and keeps the local source and the library versions that they were packed with.
+    """Fingerprints plugins' objects, and keeps the local source and the library versions that went into that.
 
     Workers import from `modules`, not from disk. So an edit in mid-run cannot get into results
     filed under the old digest, and a cluster needs no copy of a plugin file.
@@ -54,14 +47,14 @@ class Sources:
         home = Path(__file__).parents[1]
         self._units = {"bench": _Unit(digest(*((home / name).read_bytes() for name in _FRAMEWORK)), {"numpy"})}
 
-    def pack(self, thing: object, requires: Any = ()) -> Packed:
-        """Pickle `thing`, and follow its imports."""
+    def fingerprint(self, thing: object, requires: Any = ()) -> str:
+        """A digest of `thing`, and of all that it imports."""
         buffer = io.BytesIO()
         pickler = _NotingPickler(buffer)
         pickler.dump(thing)
-        # An object's own package is followed even where it is installed: a reinstall may keep its version.
-        own = {name.partition(".")[0] for name in pickler.owners}
-        waiting = own | {name.partition(".")[0] for name in (*pickler.imports, *requires, "bench")}
+        waiting = {
+            name if name == ANY_METHOD else name.partition(".")[0] for name in (*pickler.modules, *requires, "bench")
+        }
         reached: dict[str, str] = {}
         while waiting:
             name = waiting.pop()
@@ -69,9 +62,11 @@ class Sources:
                 self._units[name] = self._read(name)
             reached[name] = self._units[name].digest
             waiting |= self._units[name].imports - reached.keys()
-        return Packed(buffer.getvalue(), digest(buffer.getvalue(), sorted(reached.items())))
+        return digest(buffer.getvalue(), sorted(reached.items()))
 
     def _read(self, name: str) -> _Unit:
+        if name == ANY_METHOD:
+            return _Unit(imports=_plugin_packages())
         if name == "__main__" or name in sys.stdlib_module_names:
             return _Unit()
         try:
@@ -83,7 +78,8 @@ class Sources:
         folders = [Path(folder) for folder in spec.submodule_search_locations or () if Path(folder).is_dir()]
         if not (places := folders or [Path(spec.origin or "")]) or not places[0].exists():
             return _Unit()
-        installed = any(library in places[0].parents for library in _library_folders())
+        installed = is_installed(places[0])
+        # An installed plugin is read like a local one, since a reinstall may keep its version.
         if installed and name not in _plugin_packages():
             versions = _versions([name] if _distribution(name) else _distributions_by_module().get(name, []))
             self.versions |= versions
@@ -93,7 +89,7 @@ class Sources:
             content = path.read_bytes()
             contents += [module, content]
             if path.suffix == ".py":
-                unit.imports |= _imported_by_source(content)
+                unit.imports |= imported_by(content)
                 if not installed:
                     self.modules[module] = (str(path), content)
         unit.digest = digest(*contents)
@@ -113,17 +109,22 @@ class _NotingPickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
-        self.owners: set[str] = set()
-        self.imports: set[str] = set()
+        self.modules: set[str] = set()
 
     def reducer_override(self, thing: object) -> Any:
         if isinstance(thing, ModuleType):
-            self.imports.add(thing.__name__)
+            self.modules.add(thing.__name__)
         elif isinstance(thing, CodeType):
-            self.imports |= {step.argval for step in dis.get_instructions(thing) if step.opname == "IMPORT_NAME"}
-        elif isinstance(thing, FunctionType | type) or callable(thing):
-            self.owners.add(getattr(thing, "__module__", None) or "builtins")
-        return super().reducer_override(thing)
+            self.modules |= {step.argval for step in dis.get_instructions(thing) if step.opname == "IMPORT_NAME"}
+            self.modules |= {ANY_METHOD} if "infer" in thing.co_names else set()
+        elif callable(thing):
+            self.modules |= {ANY_METHOD} if thing is infer else {getattr(thing, "__module__", None) or "builtins"}
+        reduced = super().reducer_override(thing)
+        if isinstance(thing, type) and isinstance(reduced, tuple):
+            # cloudpickle gives a class from a script a random identity, which would make each run's key new.
+            rebuild, arguments, *rest = reduced
+            return rebuild, tuple(each for each in arguments if not re.fullmatch("[0-9a-f]{32}", str(each))), *rest
+        return reduced
 
 
 def _files(package: str, folders: list[Path]) -> Iterator[tuple[str, Path]]:
@@ -134,36 +135,8 @@ def _files(package: str, folders: list[Path]) -> Iterator[tuple[str, Path]]:
                 continue
             if path.suffix == ".py":
                 yield ".".join([package, *parts]).removesuffix(".py").removesuffix(".__init__"), path
-            elif path.suffix in _DATA_SUFFIXES and path.stat().st_size <= _LARGEST_DATA:
+            elif path.suffix != ".pyc" and not path.name.startswith(".") and path.stat().st_size <= _LARGEST_DATA:
                 yield "/".join(parts), path
-
-
-@cache
-def _imported_by_source(source: bytes) -> set[str]:
-    """The top-level names imported anywhere in `source`, inside functions too."""
-    try:
-        tree = ast.parse(source)
-    except (SyntaxError, ValueError):
-        return set()
-    names = set()
-    for node in ast.walk(tree):
-        match node:
-            case ast.Import():
-                names |= {alias.name for alias in node.names}
-            case ast.ImportFrom(level=0, module=str(module)):
-                names.add(module)
-            case ast.Call(
-                func=ast.Name(id="import_module" | "__import__") | ast.Attribute(attr="import_module"),
-                args=[ast.Constant(value=str(module)), *_],
-            ):
-                names.add(module)
-    return {name.partition(".")[0] for name in names} - {""}
-
-
-@cache
-def _library_folders() -> list[Path]:
-    folders = [*map(sysconfig.get_path, ("purelib", "platlib")), *sys.path]
-    return [Path(folder) for folder in folders if Path(folder).name in ("site-packages", "dist-packages")]
 
 
 @cache

@@ -1,5 +1,6 @@
 """Keeping one worker process in check. The same code runs on this machine and on a cluster's nodes."""
 
+import itertools
 import os
 import pickle
 import signal
@@ -15,8 +16,8 @@ import psutil
 
 from ..errors import InputError
 from .pulse import SIZE, Pulse, Stage
-from .results import Block, Status
-from .trials import Task
+from .results import Status
+from .trials import Progress, Task
 from .worker import Setup
 
 # Imports are outside a trial's time limit, but must not hang a run for ever.
@@ -46,16 +47,17 @@ except OSError: pass
 
 @dataclass(frozen=True)
 class Casualty:
-    """The cell that a worker died on."""
+    """The cell that a worker died on. The blame is `doubtful` where earlier cells may have filled the memory."""
 
     cell: int
     stage: Stage
     status: Status
     message: str
     seconds: float
+    doubtful: bool = False
 
 
-Outcome = tuple[int, dict[int, Block]] | Casualty
+Outcome = Progress | Casualty
 
 
 class _Worker:
@@ -143,7 +145,7 @@ class _Worker:
     def _watch(self) -> None:
         timeout, memory = (self.setup.timeout, self.setup.memory or MEMORY_SHARE * psutil.virtual_memory().total)
         with suppress(psutil.Error):
-            process = psutil.Process(self._process.pid)
+            process, polls = psutil.Process(self._process.pid), itertools.count(1)
             while not self.ended.wait(min(0.05, timeout / 4)) and self._process.poll() is None:
                 cell, stage, seconds = self._pulse.read()
                 limit = timeout if stage in (Stage.DRAW, Stage.PREPARE, Stage.METHOD) else IMPORT_LIMIT
@@ -153,9 +155,9 @@ class _Worker:
                 elif seconds > limit:
                     self._casualty = Casualty(cell, stage, Status.TIMEOUT, f"Timed out after {limit:g} s.", seconds)
                     break
-                elif process.memory_info().rss > memory:
+                elif process.memory_info().rss + (0 if next(polls) % 5 else _childrens_memory(process)) > memory:
                     message = f"Stopped at the memory limit of {memory / 1e6:,.0f} MB."
-                    self._casualty = Casualty(cell, stage, Status.CRASHED, message, seconds)
+                    self._casualty = Casualty(cell, stage, Status.CRASHED, message, seconds, doubtful=True)
                     break
         self.end()
 
@@ -164,6 +166,15 @@ class _Worker:
         if code >= 0:
             return f"The worker exited with status {code}."
         return f"The worker was killed by signal {-code} ({signal.strsignal(-code)})."
+
+
+def _childrens_memory(process: psutil.Process) -> int:
+    """What a worker's own children hold, not counting what they share with it. Finding them is slow."""
+    total = 0
+    for child in process.children(recursive=True):
+        with suppress(psutil.Error):
+            total += child.memory_full_info().uss
+    return total
 
 
 # This process's workers, by run and thread, and the runs that are over.

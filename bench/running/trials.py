@@ -40,6 +40,18 @@ class Task:
     distinct: list[tuple[Pair, list[int]]]
 
 
+@dataclass(frozen=True)
+class Progress:
+    """How many of a task's cells are done, and each method's results.
+
+    `strays` are modules that the worker has imported and the journal's keys do not cover.
+    """
+
+    done: int
+    blocks: dict[int, Block]
+    strays: list[str]
+
+
 class _Rows:
     """Collects one method's results."""
 

@@ -11,6 +11,7 @@ from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
 
+from ..imports import is_installed
 from .pulse import Pulse
 
 
@@ -55,6 +56,27 @@ class _Snapshot(MetaPathFinder, SourceLoader):  # type: ignore[misc, unused-igno
         return SourceFileLoader(fullname, self._paths[fullname]).get_resource_reader(fullname)
 
 
+class _Strays:
+    """Local modules that were imported although no fingerprint covers them, as a computed import's are."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._covered, self._seen = {name.partition(".")[0] for name in setup.modules} | {"bench"}, set(sys.modules)
+        self._found: list[str] = []
+
+    def found(self) -> list[str]:
+        for name in sys.modules.keys() - self._seen:
+            self._seen.add(name)
+            file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+            if (
+                file
+                and name.partition(".")[0] not in self._covered
+                and os.path.isfile(file)
+                and not is_installed(Path(file))
+            ):
+                self._found.append(name)
+        return self._found
+
+
 def main(pulse_file: str) -> None:
     """Serve tasks until standard input closes."""
     # The pipes move aside, so that a method that prints or prompts cannot get into them.
@@ -64,16 +86,21 @@ def main(pulse_file: str) -> None:
         # When the machine runs out of memory, Linux should take a worker and not the run.
         with suppress(OSError):
             Path("/proc/self/oom_score_adj").write_text("1000")
+        if hasattr(os, "register_at_fork"):
+            # A fork that outlived this process would hold the pipe open, and the run would wait for it.
+            os.register_at_fork(after_in_child=lambda: os.dup2(0, replies.fileno(), inheritable=False))
         pulse = Pulse(pulse_file)
-        from .trials import run_task
+        from .trials import Progress, run_task
 
-        reply: object = _adopt(pickle.load(requests))
+        setup: Setup = pickle.load(requests)
+        reply: object = _adopt(setup)
+        strays = _Strays(setup)
         with suppress(EOFError, BrokenPipeError):
             while True:
                 sys.stdout.flush()
                 pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
                 replies.flush()
-                reply = run_task(pickle.load(requests), pulse)
+                reply = Progress(*run_task(pickle.load(requests), pulse), strays.found())
 
 
 def _adopt(setup: Setup) -> list[str]:

@@ -20,7 +20,7 @@ def leaderboard(cube: xr.Dataset, by: str | None = None) -> pd.DataFrame:
     """A row for each method, best first, or a block of such rows for each value of the coordinate `by`.
 
     rank: 1 more than the number of methods that are significantly better, so ties share a rank.
-        Controls have none.
+        No method ranks above one that scored higher, and controls have no rank.
     accuracy, low, high: forced choice over linked pairs, with its 95% interval.
     area: the mean accuracy over all thresholds on the confidence, by coverage.
     coverage, decided_wrong: the shares of linked pairs decided, and decided wrongly.
@@ -36,7 +36,6 @@ def leaderboard(cube: xr.Dataset, by: str | None = None) -> pd.DataFrame:
     tests = comparisons(cube.sel({"method": list(rivals)}))
     beaten = tests.loc[tests["p_value"] < LEVEL, "worse"].value_counts().reindex(rivals, fill_value=0)
     table = table.sort_values("accuracy", ascending=False, kind="stable")
-    # A method never ranks above one that scored higher.
     ranks = (beaten + 1).reindex(table.index).where(table["accuracy"].notna()).cummax()
     table.insert(0, "rank", ranks.astype("Int64"))
     return table
@@ -49,7 +48,7 @@ def split(cube: xr.Dataset, by: str) -> Iterator[tuple[Any, xr.Dataset]]:
         raise unknown("coordinate", by, known)
     # Details play no part in a score, and there can be many.
     cube = cube.drop_vars([name for name in cube if str(name).startswith(DETAIL_PREFIX)])
-    codes, values = pd.factorize(cube[by].to_numpy())
+    codes, values = pd.factorize(cube[by].to_numpy(), use_na_sentinel=False)
     for code, value in enumerate(values.tolist()):
         places = np.flatnonzero(codes == code)
         # A slice copies nothing.

@@ -1,5 +1,6 @@
 """The noisy program in cvxpy, for any convex set of errors."""
 
+import operator
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -32,10 +33,13 @@ def squared_gain(cause: Array, low: Array, high: Array, allowed: ErrorSet, ceili
     output: Any = low
     if not np.array_equal(low, high):
         output, exact = cp.Variable(n), low == high
-        above, below = np.isfinite(low) & ~exact, np.isfinite(high) & ~exact
-        constraints += [output[exact] == low[exact]] * bool(exact.any())
-        constraints += [output[above] >= low[above]] * bool(above.any())
-        constraints += [output[below] <= high[below]] * bool(below.any())
+        for relation, limits, where in (
+            (operator.eq, low, exact),
+            (operator.ge, low, np.isfinite(low) & ~exact),
+            (operator.le, high, np.isfinite(high) & ~exact),
+        ):
+            if where.any():
+                constraints.append(relation(output[where], limits[where]))
     # The wrong direction is infeasible, or nearly so, and solvers fail there. So any miss is allowed, at
     # a price: the optimum is then a lower bound, exact where no miss is bought.
     miss, largest_miss = cp.Variable(n), cp.Variable()

@@ -38,6 +38,8 @@ class Findings:
     def on_stand_in(self, name: str) -> "Findings":
         """The same, marked as not the paper's data. Such a row never counts as reproduced."""
         remark = f"the paper's data is missing, and the stand-in is {name}"
+        for figure in self.figures.values():
+            figure.suptitle(f"Stand-in: {name}", fontsize=9)
         return replace(self, claims=[replace(claim, holds=None, remark=remark) for claim in self.claims])
 
 

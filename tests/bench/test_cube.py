@@ -96,3 +96,9 @@ def test_merged_parts_are_the_whole():
         bench.merge([whole, bench.run("sic", "delay:delay=1", trials=1, seed=1, jobs=1)])
     with pytest.raises(ValueError, match=r"data for delay.* differ"):
         bench.merge([whole, whole.assign_coords(fingerprint=("condition", list("abcde")))])
+
+
+def test_the_value_none_keeps_its_results():
+    cube = bench.run("onset", "delay:delay=1", vary={"crop": [None, 20]}, trials=2, jobs=1)
+    assert bench.grid(cube, "delay")["crop"].to_numpy().tolist() == ["20", "none"]
+    assert len(bench.leaderboard(cube, "crop")) == 2

@@ -141,3 +141,28 @@ def test_nothing_outlives_the_run(sent):
 
     assert len(family) == 3
     wait_until(lambda: all(map(gone, family)), 10)
+
+
+def test_a_leak_does_not_cost_another_method_its_trials():
+    source = """
+    kept = []
+    def leak(x, y):
+        kept.append(np.ones(2 * 10**6))
+        return lead(x, y)
+    def innocent(x, y):
+        time.sleep(0.06)
+        return lead(x, y)
+    """
+    cube = bench.run(
+        "leak,innocent", "white", trials=12, jobs=1, memory="150MB", plugins=[plugin(source, ["leak", "innocent"])]
+    )
+    assert not cube["status"].any()
+
+
+def test_a_run_in_which_nothing_succeeds_is_still_reported():
+    file = plugin("def broken(x, y): raise KeyError('lost')", ["broken"])
+    assert (
+        "KeyError"
+        in command("run", "--methods", "broken", "--datasets", "white", "--plugin", file, "--out", "c.nc").stdout
+    )
+    assert command("report", "c.nc", *(f"--out=r.{end}" for end in ("html", "md", "tex", "csv", "png"))).exit_code == 0

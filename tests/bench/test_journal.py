@@ -12,6 +12,7 @@ from support import BENCH, assert_same_results, command, plugin, wait_until
 
 import bench
 from bench.running.journal import Journal
+from bench.running.sources import Sources
 
 COUNTED = """
 def counted(x, y, pause: float = 0.0, lag: int = 1):
@@ -207,3 +208,30 @@ def test_a_damaged_journal_is_set_aside(damage):
         assert_same_results(run(), first)
     assert len(list(path.parent.glob("*damaged*"))) == 1
     assert finished() == 4
+
+
+def test_an_import_that_the_source_hides_is_never_stale():
+    plugin(
+        "import importlib\nhelper = importlib.import_module('hel' + 'per')\ndef size(x, y): return helper.SIZE",
+        ["size"],
+    )
+    for size in (1, 22):
+        Path("helper.py").write_text(f"SIZE = {size}")
+        with pytest.warns(bench.BenchWarning, match="not kept in the journal.*helper"):
+            assert abs(run("size")["confidence"]).max() == size
+
+
+def test_a_packages_own_files_are_in_the_key():
+    plugin("import model\ndef size(x, y): return model.SIZE", ["size"])
+    Path("model").mkdir()
+    Path("model/__init__.py").write_text("SIZE = int(open(__path__[0] + '/weights.bin').read())")
+    for size in (1, 2):
+        Path("model/weights.bin").write_text(str(size))
+        assert abs(run("size")["confidence"]).max() == size
+
+
+def test_a_wrapper_of_infer_depends_on_the_installed_methods():
+    for body, depends in (("x[0]", False), ("bench.infer(x, y, 'sic')", True)):
+        sources = Sources()
+        sources.fingerprint(eval(f"lambda x, y: {body}", {"bench": bench}))
+        assert ("statsmodels" in sources.versions) == depends

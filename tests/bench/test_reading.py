@@ -31,7 +31,7 @@ def read(content, x=None, y=None, **options):
 
 
 def assert_clean(pair):
-    np.testing.assert_array_equal([pair.x, pair.y], [RAIN, FLOW])
+    np.testing.assert_allclose([pair.x, pair.y], [RAIN, FLOW], rtol=1e-14)
 
 
 def joined(*lines):
@@ -70,6 +70,13 @@ FORMS = {
     "trailing comma": CLEAN.replace("\n", ",\n"),
     "a footer": CLEAN + "\nSource: the agency\n",
     "a total": CLEAN + "Total,160.2,158.9\n",
+    "unlabelled totals": FRAME[["rain", "flow"]].to_csv(index=False) + f"\n{RAIN.sum():.2f},{FLOW.sum():.2f}\n",
+    "a logger's four rows": joined("TOA5,mast,CR1000,6012", HEADER, "TS,mm,m3/s", ",Tot,Avg", *LINES),
+    "two rows of names": joined(HEADER, ",daily,daily", *LINES),
+    "a trailing comma below the header": joined(HEADER, *(f"{line}," for line in LINES)),
+    "names with blanks among blanks": joined(
+        "Time (s)  rain  flow", *(f"{n} {x} {y}" for n, x, y in zip(range(N), RAIN, FLOW, strict=True))
+    ),
     "pandas' index": FRAME.to_csv(),
     "a text column": FRAME.assign(site="Bad Tölz, Isar").to_csv(index=False),
     "no time": FRAME[["rain", "flow"]].to_csv(index=False),
@@ -103,6 +110,14 @@ CLOCKS = {
         spelling: stamped(HOURS.strftime(spelling), "when")
         for spelling in ("%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p", "%H:%M")
     },
+    **{
+        spelling: stamped(HOURS.strftime(spelling), "when")
+        for spelling in ("%a %b %d %H:%M:%S %Y", "%Y-%m-%d_%H-%M-%S", "%d/%m/%Y %Hh%M", "%Y-%m-%d %H:%M CET")
+    },
+    **{spelling: stamped(DAYS.strftime(spelling), "when") for spelling in ("%Y年%m月%d日", "%Y-%j")},
+    "day of the year": stamped(DAYS.year, "YEAR").assign(DOY=DAYS.dayofyear),
+    "months by name": stamped(MONTHS.year, "Year").assign(Month=MONTHS.strftime("%b")),
+    "years before present": stamped(5000 - 10 * np.arange(N), "Age (yr BP)"),
     "quarters": stamped(pd.period_range("2000Q1", periods=N, freq="Q").astype(str)),
     "business days": stamped(pd.bdate_range("2021-01-01", periods=N)),
     "summer time": stamped(pd.date_range("2021-03-27", periods=N, freq="h", tz="Europe/Berlin")),
@@ -171,6 +186,13 @@ def changed(row, line):
         (stamped([f"Tag {day}" for day in range(N)]).to_csv(index=False), "cannot be read.*--time none"),
         (joined("a;b", *["1.234;5", "987;6"] * 5), "--decimal"),
         (saved(lambda file: np.savez(file, a=RAIN, b=FLOW[1:])), "need one length"),
+        (stamped(4200 - np.arange(N), "battery").to_csv(index=False), "'battery' keeps falling.*--time none"),
+        (changed(9, ["2021-01-10,9999.9,2"]), "missing values in line 11.*9999.9"),
+        (changed(9, ["2021-01-10,,2"]).replace(",", " "), "lacks a cell in line 11"),
+        (
+            FRAME.assign(later=DAYS.shift(5))[["date", "rain", "later", "flow"]].to_csv(index=False),
+            "dates in .* differ",
+        ),
         ("", "is empty"),
         ("a,b\n", "no numbers"),
         (bytes(range(256)) * 9, "binary"),

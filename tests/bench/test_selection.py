@@ -136,6 +136,7 @@ def test_a_missing_library_is_named_with_its_extra():
         ([], "empty"),
         (["a", "b", "c"], "real numbers"),
         ([1j, 2, 3], "real numbers"),
+        (pd.Series([1, 2, 3], ["2020-01-03", "2020-01-02", "2020-01-01"]), "oldest to newest"),
         (pd.Series([1, 2, 3], pd.date_range("2020", periods=3)[::-1]), "oldest to newest"),
     ],
 )

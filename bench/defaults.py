@@ -1,0 +1,4 @@
+"""Defaults that the API and the command line share. The latter shows them without importing numpy."""
+
+DEFAULT_TRIALS = 100
+DEFAULT_TIMEOUT = "10m"

@@ -1,0 +1,40 @@
+"""What a Python source imports, and whether a module is a library or the user's own."""
+
+import ast
+import sysconfig
+from functools import cache
+from pathlib import Path
+
+# Stands among the names for a use of `bench.infer`, which may reach any installed method.
+ANY_METHOD = "bench.infer"
+_STANDARD = Path(sysconfig.get_path("stdlib"))
+
+
+def is_installed(path: Path) -> bool:
+    """Whether a file belongs to Python or to an installed library."""
+    return bool({"site-packages", "dist-packages"} & set(path.parts)) or _STANDARD in path.parents
+
+
+@cache
+def imported_by(source: bytes) -> frozenset[str]:
+    """The top-level names imported anywhere in `source`, inside functions too."""
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):
+        return frozenset()
+    modules, infers = set(), False
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import():
+                modules |= {alias.name for alias in node.names}
+            case ast.ImportFrom(level=0, module=str(module)):
+                modules.add(module)
+                infers |= any(alias.name == "infer" for alias in node.names)
+            case ast.Attribute(attr="infer"):
+                infers = True
+            case ast.Call(
+                func=ast.Name(id="import_module" | "__import__") | ast.Attribute(attr="import_module"),
+                args=[ast.Constant(value=str(module)), *_],
+            ):
+                modules.add(module)
+    return frozenset([name.partition(".")[0] for name in modules if name[:1] != "."] + [ANY_METHOD] * infers)
