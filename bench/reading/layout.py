@@ -124,9 +124,7 @@ def _numbers_columns(row: Row, body: Sequence[Row]) -> bool:
 def _headers(above: Sequence[Row], expected: dict[int, str], width: int) -> list[Row]:
     plain = [row for row in above if not is_filler(row)]
     comments = [[COMMENT.sub("", row[0], 1), *row[1:]] for row in above if any(row) and is_filler(row)]
-    # "# x y" has a cell for the mark itself.
-    comments = [row[1:] if len(row) > width and not row[0] else row for row in comments]
-    for rows in (plain, [row for row in comments if len(row) == width][-2:]):
+    for rows in (plain, [row for row in comments if len(row) >= width][-2:]):
         if found := [_aligned(row, width) for row in rows if _names_columns(row, expected, width)][-3:]:
             # The lowest row that is not a row of units.
             name = next((row for row in found[:0:-1] if not _is_units(row) and _distinct(row)), found[0])

@@ -72,6 +72,9 @@ def _record(table: Table, keys: dict[str, str | None], options: Options) -> Reco
     if len(set(asked.values())) < len(asked):
         raise InputError("--x and --y name the same column.")
     roles = roles_of(table, options, asked.values())
+    if len(asked) + len(roles.signals) > len(keys):
+        # A station's number, repeated in each row, is no series.
+        roles = replace(roles, signals=[each for each in roles.signals if (each.cells != each.cells.iloc[0]).any()])
     if (open_options := [option for option in keys if option not in asked]) and len(roles.signals) != len(open_options):
         names = [column.name for column in [*asked.values(), *roles.signals]]
         timed = f", besides the time in {roles.clock!r}" if roles.clock else ""

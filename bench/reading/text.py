@@ -97,7 +97,8 @@ def _names_in(line: str, row: Row, width: int) -> Row:
     """A blank-separated row above the data, whose names may have blanks in them. One that cannot fit is left empty."""
     bare = COMMENT.sub("", line, 1).strip() if is_filler(row) else line.strip()
     if len(bare.split()) <= width or '"' in line:
-        return row
+        # In "# x y" the mark is no cell.
+        return [row[0] + row[1], *row[2:]] if len(row) > 1 and COMMENT.fullmatch(row[0]) else row
     for gaps in (r"\s{2,}|\t", r"\s+(?![(\[\s])"):
         if len(cells := re.split(gaps, bare)) == width:
             return cells
@@ -123,6 +124,8 @@ def _fitness(lines: list[str], separator: str) -> tuple[float, bool]:
     rows = _split(body[len(body) // 2 :][-20:], separator)
     cells = [cell for row in rows for cell in row[:200] if cell]
     merit = sum(-1 if re.search("[;\t]", cell) else kind_of(cell) != "text" for cell in cells) / max(len(cells), 1)
+    if not any(map(readings, cells)):
+        return -1.0, False
     # "1,5" is one number under a header with no comma, and otherwise two.
     if separator == "," and body and not any("," in line for line in body if kind_of(line[:1]) == "text"):
         return merit, all(kind_of(line.strip()[:1]) != "text" for line in body[:1])

@@ -69,7 +69,7 @@ def _granger(x: Array, y: Array, evidence: Evidence) -> None:
         forward, backward, order = both_tests(pair, lag)
         evidence.compare(f"order_{name}", _surprise(forward), _surprise(backward))
         if lag is None:
-            evidence.test(name, _beyond_seasons(x, y, (forward, backward), order))
+            _beyond_seasons(x, y, (forward, backward), order, evidence)
             ahead, behind, _ = both_tests(pair.reversed(), order)
             evidence.compare(
                 "order_reversed",
@@ -84,8 +84,8 @@ def _granger(x: Array, y: Array, evidence: Evidence) -> None:
     evidence.context["exact"] = soft(math.log(left[1] / factor[1, 1]))
 
 
-def _beyond_seasons(x: Array, y: Array, tests: tuple[FTest, FTest], order: int) -> float:
-    """Granger's p-value, discounted by what the test still finds with the series whole seasons apart.
+def _beyond_seasons(x: Array, y: Array, tests: tuple[FTest, FTest], order: int, evidence: Evidence) -> None:
+    """Enter Granger's tests, discounted by what they still find with the series whole seasons apart.
 
     Two series with one season help to predict each other, linked or not. The distance is the long lag at
     which they best repeat themselves. Without a season nothing is found there, and little is discounted.
@@ -94,11 +94,15 @@ def _beyond_seasons(x: Array, y: Array, tests: tuple[FTest, FTest], order: int) 
     nearest = max(len(repeats) // 4, 2 * order)
     if n >= 64 and nearest < len(repeats):
         gap = nearest + int(np.argmax(repeats[nearest:]))
-        apart = both_tests(LaggedPair((standardised(x[gap:]), standardised(y[:-gap])), order, _FAINT), order)
-        chance = [1 + max(test.statistic - 1, 0) * n / (n - gap) for test in apart[:2]]
-    statistic = max(test.statistic / level for test, level in zip(tests, chance, strict=True))
+        # Each direction is tested with its target moved back, so that no real lead can survive the gap.
+        for side, (cause, effect) in enumerate([(x, y), (y, x)]):
+            apart = LaggedPair((standardised(cause[gap:]), standardised(effect[:-gap])), order, _FAINT)
+            chance[side] = 1 + max(both_tests(apart, order)[0].statistic - 1, 0) * n / (n - gap)
+    beyond = [test.statistic / level for test, level in zip(tests, chance, strict=True)]
+    evidence.compare("order_granger_unseasonal", *(math.log(statistic + 0.5) for statistic in beyond))
+    evidence.context["seasonal"] = soft(5 * float(repeats[len(repeats) // 4 :].max() / (repeats[0] + 1e-300)))
     # Two directions, and as much again for the order that was chosen on the same data.
-    return 4 * float(scipy.special.fdtrc(order, n - 3 * order - 1, statistic))
+    evidence.test("granger", 4 * scipy.special.fdtrc(order, n - 3 * order - 1, max(beyond)))
 
 
 def _surprise(test: FTest) -> float:

@@ -10,7 +10,7 @@ import bench
 
 from ..markdown import markdown_table
 from .network import Network, Sample
-from .worlds import WORLDS
+from .recording import WORLDS
 
 # The leaderboards use seed 0.
 FITTING_SEED, CHECKING_SEED = 7001, 7002

@@ -9,7 +9,7 @@ from bench_methods.auto import weighing
 from bench_methods.auto.evidence import Evidence
 from bench_studies.fitting import fit
 from bench_studies.fitting.network import Network, Sample
-from bench_studies.fitting.worlds import WORLDS
+from bench_studies.fitting.recording import WORLDS
 
 
 def table(*names, seeds=8):
