@@ -69,7 +69,7 @@ def _granger(x: Array, y: Array, evidence: Evidence) -> None:
         forward, backward, order = both_tests(pair, lag)
         evidence.compare(f"order_{name}", _surprise(forward), _surprise(backward))
         if lag is None:
-            _beyond_seasons(x, y, (forward, backward), order, evidence)
+            _beyond_seasons(x, y, (forward, backward), order, "", evidence)
             ahead, behind, _ = both_tests(pair.reversed(), order)
             evidence.compare(
                 "order_reversed",
@@ -84,7 +84,9 @@ def _granger(x: Array, y: Array, evidence: Evidence) -> None:
     evidence.context["exact"] = soft(math.log(left[1] / factor[1, 1]))
 
 
-def _beyond_seasons(x: Array, y: Array, tests: tuple[FTest, FTest], order: int, evidence: Evidence) -> None:
+def _beyond_seasons(
+    x: Array, y: Array, tests: tuple[FTest, FTest], order: int, suffix: str, evidence: Evidence
+) -> None:
     """Enter Granger's tests, discounted by what they still find with the series whole seasons apart.
 
     Two series with one season help to predict each other, linked or not. The distance is the long lag at
@@ -92,17 +94,19 @@ def _beyond_seasons(x: Array, y: Array, tests: tuple[FTest, FTest], order: int, 
     """
     n, repeats, chance = len(x), repetition(x[:SEARCHED], y[:SEARCHED]), [1.0, 1.0]
     nearest = max(len(repeats) // 4, 2 * order)
-    if n >= 64 and nearest < len(repeats):
+    if checked := n >= 64 and nearest < len(repeats):
         gap = nearest + int(np.argmax(repeats[nearest:]))
         # Each direction is tested with its target moved back, so that no real lead can survive the gap.
         for side, (cause, effect) in enumerate([(x, y), (y, x)]):
             apart = LaggedPair((standardised(cause[gap:]), standardised(effect[:-gap])), order, _FAINT)
             chance[side] = 1 + max(both_tests(apart, order)[0].statistic - 1, 0) * n / (n - gap)
     beyond = [test.statistic / level for test, level in zip(tests, chance, strict=True)]
-    evidence.compare("order_granger_unseasonal", *(math.log(statistic + 0.5) for statistic in beyond))
-    evidence.context["seasonal"] = soft(5 * float(repeats[len(repeats) // 4 :].max() / (repeats[0] + 1e-300)))
+    evidence.compare(f"order_granger_unseasonal{suffix}", *(math.log(statistic + 0.5) for statistic in beyond))
+    evidence.context[f"seasonal{suffix}"] = soft(5 * float(repeats[len(repeats) // 4 :].max() / (repeats[0] + 1e-300)))
     # Two directions, and as much again for the order that was chosen on the same data.
-    evidence.test("granger", 4 * scipy.special.fdtrc(order, n - 3 * order - 1, max(beyond)))
+    p_value = 4 * scipy.special.fdtrc(order, n - 3 * order - 1, max(beyond))
+    # Block means bring a season out, so they prove nothing where they are too few to be checked for one.
+    evidence.test(f"granger{suffix}", p_value if checked or not suffix else 1)
 
 
 def _surprise(test: FTest) -> float:
@@ -116,8 +120,10 @@ def _slowly(x: Array, y: Array, evidence: Evidence) -> None:
     if len(means[0]) < SHORTEST:
         means = [x, y]
     _innovations(dependence(*whitened(means[0], means[1])), "_slow", evidence)
-    forward, backward, _ = both_tests(LaggedPair(means, 2, _FAINT), 2)
-    evidence.compare("order_granger_slow", _surprise(forward), _surprise(backward))
+    pair = LaggedPair(means, min(_MOST_LAG, len(means[0]) // SAMPLES_PER_LAG), _FAINT)
+    evidence.compare("order_granger_slow", *map(_surprise, both_tests(pair, 2)[:2]))
+    forward, backward, order = both_tests(pair)
+    _beyond_seasons(means[0], means[1], (forward, backward), order, "_slow", evidence)
 
 
 def _nonlinear(x: Array, y: Array, evidence: Evidence) -> None:

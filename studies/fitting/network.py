@@ -7,7 +7,7 @@ from scipy import special
 
 from bench import Array
 
-HIDDEN, EPOCHS, BATCH = 48, 16, 256
+HIDDEN, EPOCHS, BATCH = 24, 16, 256
 LEARNING_RATE, DECAY, DROPOUT = 0.004, 0.5, 0.05
 CLIP = 4.0
 
