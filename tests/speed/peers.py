@@ -81,8 +81,11 @@ def measure():
         rows.append((f"`{method}`{what}, N = {n:,}", ours, peer, theirs, target))
 
     for n in (10**4, 10**5):
-        segment = int(bench.infer(*noisy_pair(n), "sic").details["segment"])
-        compare("", "sic", n, "the ratio from two `scipy.signal.welch` calls", partial(welch_ratio, segment=segment), 8)
+        # At scipy's default segment and at ours. The peer always gets the same one.
+        for method in ("sic:segment=256", "sic"):
+            segment = int(bench.infer(*noisy_pair(n), method).details["segment"])
+            peer = f"two `scipy.signal.welch` calls, segments of {segment:,}"
+            compare("", method, n, peer, partial(welch_ratio, segment=segment), 8)
     compare(
         "", "granger-fast:lag=10", 10**4, "`grangercausalitytests`, both ways", partial(granger_both_ways, lag=10), 30
     )
