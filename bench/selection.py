@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -54,6 +55,11 @@ def parse(spec: str) -> tuple[str, dict[str, str]]:
             raise InputError(f"{spec!r} sets {key} twice.")
         values[key] = value
     return name, values
+
+
+def as_pair_list(spec: object) -> re.Match[str] | None:
+    """The path and the ``:key=value`` settings, if `spec` names a list of pairs."""
+    return re.fullmatch(r"(?is)(.*\.toml)(|:.*)", str(spec))
 
 
 def listed(specs: Any) -> list[Any]:
@@ -116,11 +122,10 @@ def _datasets_of(spec: DatasetSpec, registry: Registry) -> tuple[list[Dataset], 
         return [spec], {}
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"A dataset is a name, a bench.Synthetic or a bench.Recorded, not {spec!r}.")
-    path, suffix, settings = os.fspath(spec).partition(".toml")
-    if suffix:
+    if found := as_pair_list(spec):
         from .reading.pair_list import read_pair_list
 
-        return [read_pair_list(path + suffix)], parse("list" + settings)[1]
+        return [read_pair_list(found[1])], parse("list" + found[2])[1]
     name, values = parse(os.fspath(spec))
     if name in registry.datasets:
         return [registry.datasets[name]], values

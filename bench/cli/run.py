@@ -19,7 +19,7 @@ def _read_study(ctx: click.Context, _: click.Parameter, path: Path | None) -> No
     import tomllib
 
     from ..parameters import as_text
-    from ..selection import listed
+    from ..selection import as_pair_list, listed
 
     if not path.exists() and not path.suffix:
         raise InputError(f"There is no study file {path}. In a list of names, put no blank after a comma.")
@@ -41,7 +41,7 @@ def _read_study(ctx: click.Context, _: click.Parameter, path: Path | None) -> No
         if name in ("plugins", "out", "datasets"):
             # Files are found from the study's folder, wherever the command is typed.
             values = listed(values) if name == "datasets" else values
-            values = [str(path.parent / each) if name != "datasets" or ".toml" in each else each for each in values]
+            values = [str(path.parent / each) if name != "datasets" or as_pair_list(each) else each for each in values]
         ctx.default_map[name] = values if options[name].multiple else ",".join(values)
 
 

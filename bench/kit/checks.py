@@ -9,7 +9,7 @@ from ..contract import Recorded, Synthetic
 from ..errors import InputError, describe, unknown
 from ..folders import StrPath
 from ..registry import load_registry
-from ..selection import DatasetSpec, MethodSpec, choose_method, listed, parse
+from ..selection import DatasetSpec, MethodSpec, as_pair_list, choose_method, listed, parse
 from . import dataset_checks, method_checks
 
 
@@ -42,7 +42,7 @@ def checks(
     """
     registry, found = load_registry(plugins), []
     for subject in listed(subjects):
-        is_dataset = isinstance(subject, Synthetic | Recorded) or str(subject).endswith(".toml")
+        is_dataset = isinstance(subject, Synthetic | Recorded) or bool(as_pair_list(subject))
         is_method = not is_dataset
         if isinstance(subject, str) and not is_dataset:
             name, datasets = parse(subject)[0], [*registry.datasets, *registry.groups]

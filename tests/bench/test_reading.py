@@ -115,7 +115,7 @@ CLOCKS = {
         for spelling in ("%a %b %d %H:%M:%S %Y", "%Y-%m-%d_%H-%M-%S", "%d/%m/%Y %Hh%M", "%Y-%m-%d %H:%M CET")
     },
     **{spelling: stamped(DAYS.strftime(spelling), "when") for spelling in ("%Y年%m月%d日", "%Y-%j")},
-    "day of the year": stamped(DAYS.year, "YEAR").assign(DOY=DAYS.dayofyear),
+    "day of the year": stamped(DAYS.year, "YEAR").assign(DOY=DAYS.day_of_year),
     "months by name": stamped(MONTHS.year, "Year").assign(Month=MONTHS.strftime("%b")),
     "years before present": stamped(5000 - 10 * np.arange(N), "Age (yr BP)"),
     "quarters": stamped(pd.period_range("2000Q1", periods=N, freq="Q").astype(str)),
@@ -286,6 +286,14 @@ def test_an_export_reads_back_as_the_same_pairs():
         np.testing.assert_allclose([back.cause, back.effect], [drawn.cause, drawn.effect], rtol=1e-12)
         assert (back.system, back.linked) == (drawn.system, drawn.linked)
     assert "not an empty folder" in command("export", "delay", "--out", "out").stderr
+
+
+def test_a_list_is_known_by_the_end_of_its_name():
+    assert (
+        command("export", "delay:delay=1:n=30:snr_db=10:start=rest", "--trials", 1, "--out", "a.toml.d").exit_code == 0
+    )
+    Path("a.toml.d/pairs.toml").rename("a.toml.d/PAIRS.TOML")
+    assert [len(pair.cause) for pair in bench.pairs("a.toml.d/PAIRS.TOML:crop=20")] == [20]
 
 
 def test_a_users_own_list_is_a_dataset():
