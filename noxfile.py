@@ -96,7 +96,7 @@ def leaderboard(session):
         outputs += [RESULTS / "runs" / f"{study.stem}.{suffix}" for suffix in ("html", "csv")]
         session.run("bench", "report", *cubes, *(f"--out={path}" for path in outputs))
         every_cube += cubes
-        tables.append(outputs[-1])
+        tables.append(outputs[0])
     session.run("bench", "report", *every_cube, "--out", RESULTS / "map.png")
     table = session.run("python", "-m", "bench_studies.headline", *tables, silent=True)
     readme = Path("README.md")

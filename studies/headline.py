@@ -1,30 +1,21 @@
-"""``python -m bench_studies.headline CSV...``: the README's table, from the leaderboards of ``bench report``."""
+"""``python -m bench_studies.headline MARKDOWN...``: the README's table, from the leaderboards of ``bench report``."""
 
+import re
 import sys
 from pathlib import Path
 
-import pandas as pd
-
 from .markdown import markdown_table
+
+# A row with a rank: the method without its marks, the accuracy, and the interval.
+_RANKED = re.compile(r"(?m)^\| \d+=? \| (\S+)[^|]*\| ([\d.]+) \| ([\d.]+–[\d.]+) \|")
 
 
 def headline(paths: list[Path]) -> str:
     """Each competing method's overall accuracy and interval on each leaderboard, best on average first."""
-    boards = {
-        path.stem: pd.read_csv(path, index_col="method").query("dataset.isna() and rank.notna()") for path in paths
-    }
-    methods = pd.DataFrame({name: board["accuracy"] for name, board in boards.items()}).mean(axis=1)
-    rows = [
-        [
-            f"`{method}`",
-            *(
-                "{:.1f} ({:.1f}–{:.1f})".format(*100 * board.loc[method][["accuracy", "low", "high"]])
-                for board in boards.values()
-            ),
-        ]
-        for method in methods.sort_values(ascending=False, kind="stable").index
-    ]
-    return markdown_table(["method", *(f"[{name}](results/{name}.md)" for name in boards)], rows)
+    boards = [{row[0]: row[1:] for row in _RANKED.findall(path.read_text("utf-8"))} for path in paths]
+    methods = sorted(boards[0], key=lambda method: -sum(float(board[method][0]) for board in boards))
+    rows = [[method, *("{} ({})".format(*board[method]) for board in boards)] for method in methods]
+    return markdown_table(["method", *(f"[{path.stem}](results/{path.name})" for path in paths)], rows)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import pytest
 from support import ROOT, command
 
 from bench.registry import load_registry
+from bench_studies.headline import headline
 
 PAGES = sorted((ROOT / "docs").rglob("*.md"))
 
@@ -34,6 +35,12 @@ def test_the_documented_commands_and_snippets_run(page):
 def test_the_readmes_real_result(real_data):
     shown = re.search(r"(?s)\$ bench infer gas-furnace.csv\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))[1]
     assert command("infer", real_data / "gas_furnace" / "gas-furnace.csv").stdout.startswith(shown)
+
+
+def test_the_readmes_table_is_that_of_the_leaderboards():
+    table = headline([ROOT / "results" / f"{group}.md" for group in ("measured", "stress", "synthetic")])
+    assert table.count("\n") > 12
+    assert table in (ROOT / "README.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.stem)
