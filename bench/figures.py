@@ -51,10 +51,12 @@ def accuracy_map(cube: xr.Dataset, by: str = "condition") -> Figure:
     heading = 0.05 * max(map(len, table.columns))
     margin = 0.07 * max(map(len, table.index), default=0)
     figure = Figure(
-        figsize=(max(4.5, 1.2 + margin + heading + 0.4 * columns), 0.9 + heading + 0.23 * rows), layout="constrained"
+        figsize=(max(4.5, 1.2 + margin + heading + 0.4 * columns), 1.05 + heading + 0.23 * rows), layout="constrained"
     )
     axes = figure.subplots()
-    figure.suptitle("Accuracy in percent. Purple is right, white is chance, orange is wrong.", fontsize=9)
+    figure.suptitle(
+        "Accuracy in percent. Purple: right. White: chance. Orange: wrong.\nThe best in each row is bold.", fontsize=9
+    )
     picture = np.ones((max(rows, 1), columns, 3))
     for row, values in enumerate(table.to_numpy()):
         for column in np.flatnonzero(np.isfinite(values)).tolist():

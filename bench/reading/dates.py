@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -29,6 +30,7 @@ _TIME = re.compile(
     r"|(?=\D*\d+[^\d,;]+\d)(?![^;,]*[;,]\S)(.*[^\d.]|.*\d\.\d\d?\.)?(19|20)\d\d([^\d.,].*)?"
 )
 _SECONDS_PER_DAY = 86_400
+_BLOCK = 2**16
 _ZONES = {"UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 # Spellings that no parser takes, and what they mean.
@@ -80,10 +82,8 @@ def parse_dates(cells: "pd.Series[Any]", date_format: str | None, where: str) ->
         return _times_of_day(text.str.strip())
     if re.fullmatch(_PERIOD, sample[0], re.IGNORECASE):
         return _periods(text.str.strip().str.upper())
-    # Arrow reads clean ISO dates many times as fast as pandas does.
     with suppress(pyarrow.ArrowInvalid):
-        zone = "UTC" if names_a_zone(sample[0]) else None
-        return np.asarray(pyarrow.array(text).cast(pyarrow.timestamp("us", zone)))
+        return _iso_dates(text, "UTC" if names_a_zone(sample[0]) else None)
     text = text.str.strip()
     for spelling, meaning in _RESPELLINGS.items():
         if any(re.search(spelling, cell) for cell in sample):
@@ -103,6 +103,18 @@ def parse_dates(cells: "pd.Series[Any]", date_format: str | None, where: str) ->
                 f"{where}: does {sample[0]!r} put the day or the month first? Say so, as in --date-format %d/%m/%Y."
             )
     return best
+
+
+def _iso_dates(text: "pd.Series[Any]", zone: str | None) -> np.ndarray:
+    """Arrow reads clean ISO dates many times as fast as pandas does, and lets threads share the work."""
+    cells, stamps = pyarrow.array(text), np.empty(len(text), "datetime64[us]")
+
+    def read(start: int) -> None:
+        stamps[start : start + _BLOCK] = np.asarray(cells.slice(start, _BLOCK).cast(pyarrow.timestamp("us", zone)))
+
+    with ThreadPoolExecutor(pyarrow.cpu_count()) as pool:
+        list(pool.map(read, range(0, len(text), _BLOCK)))
+    return stamps
 
 
 def _formats(sample: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Every command, from the shell, start-up included."""
 
+import os
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -48,16 +49,16 @@ def measure():
         np.save(folder / f"{n}.npy", frame.to_numpy())
         frame.insert(0, "time", pd.date_range("2020-01-01", periods=n, freq="s"))
         frame.round({"x": 5, "y": 5}).to_csv(folder / "dated.csv", index=False)
+        os.sync()
         method = seconds(partial(bench.infer, x, y, "sic"))
         for file, what in ((f"{n}.csv", "two columns"), ("dated.csv", "dates and two columns")):
-            ours = min(run("infer", file, "--methods", "sic")[0] for _ in range(2)) - method
-            peer = min(
-                command("python", "-c", f"import pandas; pandas.read_csv({file!r})", cwd=folder)[0] for _ in range(2)
-            )
+            script = partial(command, "python", "-c", f"import pandas; pandas.read_csv({file!r})", cwd=folder)
+            # The best of several turns: the cost of fresh memory varies widely from one to the next.
+            ours, peer = np.min([[run("infer", file, "--methods", "sic")[0], script()[0]] for _ in range(7)], axis=0)
             ratios.append(
                 (
                     f"`bench infer` on 10⁷ rows of {what}, less the method's time",
-                    ours,
+                    ours - method,
                     "a script of `pandas.read_csv` alone",
                     peer,
                     1 / 1.5,
