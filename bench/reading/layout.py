@@ -108,7 +108,8 @@ def _numbers_columns(row: Row, body: Sequence[Row]) -> bool:
     """Whether a row names the columns by whole numbers: it counts them, or is nothing like the values below."""
     cells = row[1:] if not row[0] else row
     counts = any(cells == [str(first + place) for place in range(len(cells))] for first in (0, 1))
-    below = pd.DataFrame(body).apply(pd.to_numeric, errors="coerce").iloc[:, len(row) - len(cells) : len(row)]
+    below = pd.DataFrame([dict(enumerate(each)) for each in body]).apply(pd.to_numeric, errors="coerce")
+    below = below.iloc[:, len(row) - len(cells) : len(row)]
     if (
         len(cells) < 2
         or not all(map(str.isdecimal, cells))

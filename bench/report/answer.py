@@ -69,7 +69,7 @@ class Answer:
         out, (x, y) = console(), self.names
         out.print(text(self.headline, "bold"))
         if self.leader and self.verdicts[self.leader].note:
-            out.print(text(self.verdicts[self.leader].note))
+            out.print(text(self.verdicts[self.leader].note), soft_wrap=True)
         if len(camps := self._camps()) > 1:
             sides = [f"{_arrow(side, self.names)} by {', '.join(labels)}" for side, labels in camps.items()]
             weighed = f" {self.leader} weighs each kind of evidence by how far its assumptions hold here."

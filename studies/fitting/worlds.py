@@ -274,6 +274,21 @@ def maps(rng: Generator, n: int) -> Series:
     return cause, filtered(1, roots(rng, 2, 0.05, 0.9), 4 * strength * unit(delayed(driver, lag)) + shocks(rng, n))
 
 
+def transports(rng: Generator, n: int) -> Series:
+    """Two gauges on one path: a pipe, a cable, a conveyor or the wind carries the cause along, all but unchanged."""
+    cause = noise(rng, n) if chance(rng, 0.75) else excitation(rng, n)
+    travel = between(rng, 1, max(2, min(n / 10, 300)))
+    effect = delayed(cause, int(travel) if chance(rng, 0.6) else travel)
+    if chance(rng, 0.25):
+        effect = lagging(effect, between(rng, 0.1, 2))
+    effect = unit(effect) + between(rng, 0.02, 2) * (shocks(rng, n) if chance(rng, 0.6) else noise(rng, n))
+    if chance(rng, 0.3):
+        # Outdoors, each gauge has a daily or a yearly cycle too.
+        period, size = rng.choice([24, 96, 365, 365]), between(rng, 0.3, 5)
+        return unit(cause) + size * season(rng, n, period), effect + size * season(rng, n, period)
+    return cause, effect
+
+
 FAMILIES: list[Callable[[Generator, int], Series]] = [
     plants,
     circuits,
@@ -287,4 +302,5 @@ FAMILIES: list[Callable[[Generator, int], Series]] = [
     instants,
     triggers,
     maps,
+    transports,
 ]

@@ -40,6 +40,14 @@ def test_it_is_right_where_a_single_method_is_wrong(dataset, rival, grounds):
     assert any(word in max(found, key=lambda verdict: verdict.confidence).note for word in grounds.split("|"))
 
 
+@pytest.mark.parametrize("delay", [1, 10, 100])
+@pytest.mark.parametrize("deviation", [0.2, 1])
+def test_a_plain_delay_in_noise_is_decided(delay, deviation):
+    rng = np.random.default_rng(delay)
+    x = np.convolve(rng.standard_normal(5000), 0.7 ** np.arange(20))
+    assert bench.infer(x[delay:], x[:-delay] + deviation * rng.standard_normal(len(x) - delay)).direction == "x->y"
+
+
 def test_its_confidence_is_calibrated():
     datasets = "subsampled,feedback,instant,noisy-cause,shifted,length:n=20,calcium-sim:n=500"
     odds = np.array([verdict.confidence for verdict in verdicts("auto", datasets, 25)])

@@ -17,7 +17,7 @@ def blocks(page):
     return re.findall(r"(?ms)^```(sh|python|toml)\n(.*?)^```", page.read_text("utf-8"))
 
 
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
 def test_the_documented_commands_and_snippets_run(page):
     names = {"__name__": "__main__"}
     for language, code in blocks(page):
