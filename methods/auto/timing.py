@@ -104,7 +104,7 @@ def _beyond_seasons(
     evidence.compare(f"order_granger_unseasonal{suffix}", *(math.log(statistic + 0.5) for statistic in beyond))
     evidence.context[f"seasonal{suffix}"] = soft(5 * float(repeats[len(repeats) // 4 :].max() / (repeats[0] + 1e-300)))
     # Two directions, and as much again for the order that was chosen on the same data.
-    p_value = 4 * scipy.special.fdtrc(order, n - 3 * order - 1, max(beyond))
+    p_value = 4 * float(scipy.special.fdtrc(order, n - 3 * order - 1, max(beyond)))
     # Block means bring a season out, so they prove nothing where they are too few to be checked for one.
     evidence.test(f"granger{suffix}", p_value if checked or not suffix else 1)
 
