@@ -93,7 +93,7 @@ def leaderboard(session):
             # Status 1 means failed trials, which the leaderboard shows.
             session.run("bench", "run", study, *options, "--out", cube, success_codes=[0, 1])
         outputs = [RESULTS / f"{study.stem}.{suffix}" for suffix in ("md", "json")]
-        outputs += [RESULTS / "runs" / f"{study.stem}.{suffix}" for suffix in ("html", "csv")]
+        outputs.append(RESULTS / "runs" / f"{study.stem}.html")
         session.run("bench", "report", *cubes, *(f"--out={path}" for path in outputs))
         every_cube += cubes
         tables.append(outputs[0])

@@ -122,7 +122,7 @@ def _datasets_of(spec: DatasetSpec, registry: Registry) -> tuple[list[Dataset], 
         return [spec], {}
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"A dataset is a name, a bench.Synthetic or a bench.Recorded, not {spec!r}.")
-    if found := as_pair_list(spec):
+    if found := as_pair_list(os.fspath(spec)):
         from .reading.pair_list import read_pair_list
 
         return [read_pair_list(found[1])], parse("list" + found[2])[1]

@@ -107,15 +107,12 @@ def _below_units(rows: Sequence[Row], start: int, first: int) -> int:
 def _numbers_columns(row: Row, body: Sequence[Row]) -> bool:
     """Whether a row names the columns by whole numbers: it counts them, or is nothing like the values below."""
     cells = row[1:] if not row[0] else row
+    if len(cells) < 2 or not all(map(str.isdecimal, cells)):
+        return False
     counts = any(cells == [str(first + place) for place in range(len(cells))] for first in (0, 1))
     below = pd.DataFrame([dict(enumerate(each)) for each in body]).apply(pd.to_numeric, errors="coerce")
     below = below.iloc[:, len(row) - len(cells) : len(row)]
-    if (
-        len(cells) < 2
-        or not all(map(str.isdecimal, cells))
-        or below.shape[1] < len(cells)
-        or not (below % 1 > 0).any(axis=None)
-    ):
+    if below.shape[1] < len(cells) or not (below % 1 > 0).any(axis=None):
         return False
     return counts or bool(
         len(body) >= 10 and ((below - list(map(float, cells))).abs().min() > 20 * (below.max() - below.min())).all()

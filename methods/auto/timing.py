@@ -62,14 +62,18 @@ def _profile(found: Dependence, evidence: Evidence) -> int:
     return peak
 
 
+def _pasts(x: Array, y: Array) -> LaggedPair:
+    return LaggedPair((x, y), min(_MOST_LAG, len(x) // SAMPLES_PER_LAG), _FAINT)
+
+
 def _granger(x: Array, y: Array, evidence: Evidence) -> None:
     n = len(x)
-    pair = LaggedPair((x, y), min(_MOST_LAG, n // SAMPLES_PER_LAG), _FAINT)
+    pair = _pasts(x, y)
     for name, lag in (("granger", None), ("granger_short", 1), ("granger_long", pair.most)):
         forward, backward, order = both_tests(pair, lag)
         evidence.compare(f"order_{name}", _surprise(forward), _surprise(backward))
         if lag is None:
-            _beyond_seasons(x, y, (forward, backward), order, "", evidence)
+            evidence.test("granger", _beyond_seasons(x, y, (forward, backward), order, "", evidence)[0])
             ahead, behind, _ = both_tests(pair.reversed(), order)
             evidence.compare(
                 "order_reversed",
@@ -86,11 +90,12 @@ def _granger(x: Array, y: Array, evidence: Evidence) -> None:
 
 def _beyond_seasons(
     x: Array, y: Array, tests: tuple[FTest, FTest], order: int, suffix: str, evidence: Evidence
-) -> None:
+) -> tuple[float, bool]:
     """Enter Granger's tests, discounted by what they still find with the series whole seasons apart.
 
     Two series with one season help to predict each other, linked or not. The distance is the long lag at
     which they best repeat themselves. Without a season nothing is found there, and little is discounted.
+    Returns the p-value of a link, and whether the series were long enough to be checked for a season.
     """
     n, repeats, chance = len(x), repetition(x[:SEARCHED], y[:SEARCHED]), [1.0, 1.0]
     nearest = max(len(repeats) // 4, 2 * order)
@@ -104,9 +109,7 @@ def _beyond_seasons(
     evidence.compare(f"order_granger_unseasonal{suffix}", *(math.log(statistic + 0.5) for statistic in beyond))
     evidence.context[f"seasonal{suffix}"] = soft(5 * float(repeats[len(repeats) // 4 :].max() / (repeats[0] + 1e-300)))
     # Two directions, and as much again for the order that was chosen on the same data.
-    p_value = 4 * float(scipy.special.fdtrc(order, n - 3 * order - 1, max(beyond)))
-    # Block means bring a season out, so they prove nothing where they are too few to be checked for one.
-    evidence.test(f"granger{suffix}", p_value if checked or not suffix else 1)
+    return 4 * float(scipy.special.fdtrc(order, n - 3 * order - 1, max(beyond))), checked
 
 
 def _surprise(test: FTest) -> float:
@@ -120,10 +123,12 @@ def _slowly(x: Array, y: Array, evidence: Evidence) -> None:
     if len(means[0]) < SHORTEST:
         means = [x, y]
     _innovations(dependence(*whitened(means[0], means[1])), "_slow", evidence)
-    pair = LaggedPair(means, min(_MOST_LAG, len(means[0]) // SAMPLES_PER_LAG), _FAINT)
+    pair = _pasts(means[0], means[1])
     evidence.compare("order_granger_slow", *map(_surprise, both_tests(pair, 2)[:2]))
     forward, backward, order = both_tests(pair)
-    _beyond_seasons(means[0], means[1], (forward, backward), order, "_slow", evidence)
+    p_value, checked = _beyond_seasons(means[0], means[1], (forward, backward), order, "_slow", evidence)
+    # Block means bring a season out, so they prove nothing where they are too few to be checked for one.
+    evidence.test("granger_slow", p_value if checked else 1)
 
 
 def _nonlinear(x: Array, y: Array, evidence: Evidence) -> None:
