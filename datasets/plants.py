@@ -8,7 +8,7 @@ import numpy as np
 
 from bench import Array, Between, Pair
 
-from .signals import Filter, Length, Source, Taps, coloured, driven, polynomial, record, unit
+from .signals import Filter, Length, Taps, coloured, driven, polynomial, record, unit
 
 TimeConstant = Annotated[float, Between(0.001, 10**4)]
 
@@ -123,12 +123,6 @@ def feedback(rng: np.random.Generator, n: Length = 1000, ratio: Annotated[float,
     return record(simulate, n)
 
 
-def independent(rng: np.random.Generator, n: Length = 1000, series: Literal["white", "arma", "walk"] = "arma") -> Pair:
-    """Two series with no link at all: white, coloured, or random walks."""
-    first, second = (_unlinked_source(rng, series) for _ in range(2))
-    return record(lambda length: (first(length), second(length)), n, linked=False)
-
-
 def common_driver(rng: np.random.Generator, n: Length = 1000, lead: Annotated[int, Between(0, 10**5)] = 0) -> Pair:
     """A hidden third series drives both through filters of their own, and neither drives the other.
 
@@ -143,10 +137,6 @@ def common_driver(rng: np.random.Generator, n: Length = 1000, lead: Annotated[in
         return unit(first(driver)) + noise[0], unit(second(driver)) + noise[1]
 
     return record(simulate, n, lead, linked=False)
-
-
-def _unlinked_source(rng: np.random.Generator, series: Literal["white", "arma", "walk"]) -> Source:
-    return (lambda length: np.cumsum(rng.standard_normal(length))) if series == "walk" else coloured(rng, series)
 
 
 def _first_order(time_constant: float) -> Filter:

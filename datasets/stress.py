@@ -8,7 +8,7 @@ import numpy as np
 
 from bench import Pair, Synthetic
 
-from . import neural, plants
+from . import neural, plants, unlinked
 from .signals import Colour, Length, Taps
 from .synthetic import fir
 
@@ -67,7 +67,7 @@ DATASETS = [
     _stress("spiky", plants.spiky, {"rate": [0.1, 0.01], "snr_db": [30, 0]}),
     _stress("nonlinear", plants.nonlinear, {"shape": ["tanh", "rectifier", "cube", "square"]}),
     _stress("feedback", plants.feedback, {"ratio": [0.1, 0.3, 0.6]}),
-    _stress("independent", plants.independent, {"series": ["white", "arma", "walk"], "n": [100, 1000]}, snr_db=inf),
+    _stress("independent", unlinked.independent, unlinked.GRID, snr_db=inf),
     _stress("common-driver", plants.common_driver, {"lead": [0, 5]}, snr_db=inf),
     _stress("calcium-sim", neural.calcium, {"scatter": [0, 0.15]}, snr_db=inf),
     _stress("field-potential-sim", neural.field_potentials, {"conduction": [0, 0.1, 0.5]}, snr_db=inf),

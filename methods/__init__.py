@@ -31,8 +31,5 @@ def bench_methods() -> "list[bench.Method]":
         bench.Method("granger-reversed", granger.granger_reversed, requires=regression),
         bench.Method("transfer-entropy", transfer_entropy.transfer_entropy, requires=["scipy.spatial"]),
         bench.Method("phase-slope", phase_slope.phase_slope, requires=fft, routine=True),
-        bench.Method("coin", controls.coin, control=True),
-        bench.Method("variance", controls.variance, control=True, scale_free=False),
-        bench.Method("smoothness", controls.smoothness, control=True),
-        bench.Method("onset", controls.onset, control=True),
+        *controls.METHODS,
     ]

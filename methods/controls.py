@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bench import Array, Verdict
+from bench import Array, Method, Verdict
 
 from .common import precedence, refusal, root_mean_square, standardised
 
@@ -41,3 +41,11 @@ def _larger_is_the_cause(x: Array, y: Array, measure: Callable[[Array], float]) 
     forward, backward = float(measure(x)), float(measure(y))
     confidence = math.log(forward) - math.log(backward)
     return Verdict(confidence if abs(confidence) > 1e-12 else 0.0, forward, backward)
+
+
+METHODS = [
+    Method("coin", coin, control=True),
+    Method("variance", variance, control=True, scale_free=False),
+    Method("smoothness", smoothness, control=True),
+    Method("onset", onset, control=True),
+]
