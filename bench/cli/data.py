@@ -59,7 +59,7 @@ def export(
       bench export fir:taps=20 --trials 5 --out my-pairs
       bench run --methods sic --datasets my-pairs/pairs.toml
     """
-    from ..reading.pair_list import LIST_NAME, write_pair_list
+    from ..export import LIST_NAME, write_pair_list
     from ..registry import load_registry
     from ..sampling import pairs
     from ..selection import choose_datasets, listed

@@ -6,6 +6,7 @@ import click
 
 from ..errors import InputError
 from .options import plugin_option
+from .reading import reading_options
 
 
 @click.command()
@@ -16,15 +17,7 @@ from .options import plugin_option
     "--methods", multiple=True, metavar="A,B:key=value", help="The methods to ask, in place of the usual ones."
 )
 @click.option("--all-pairs", is_flag=True, help="Judge every two signals, corrected for the number of pairs.")
-@click.option("--time", metavar="COLUMN", help="The time column, or `none` to go by the order of the rows.")
-@click.option(
-    "--gaps",
-    type=click.Choice(["longest", "interpolate", "ignore"]),
-    help="For missing values or uneven time: use the longest complete stretch, interpolate, or close the gaps.",
-)
-@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where the file is ambiguous.")
-@click.option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y, where the file is ambiguous.")
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the longest]")
+@reading_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("--plot", metavar="FILE", help="Draw the evidence, as PNG, SVG or PDF.")
 @plugin_option

@@ -1,25 +1,20 @@
-"""A user's own labelled pairs, listed in a TOML file; and any dataset written out in that form."""
+"""A user's own labelled pairs, listed in a TOML file."""
 
-import json
 import re
 import tomllib
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..contract import Pair, Recorded
 from ..errors import BenchWarning, InputError, unknown
-from ..folders import atomic
 from .files import read_table
 from .series import pair_in
 from .table import Options
 
-LIST_NAME = "pairs.toml"
 _OPTIONS = [field.name for field in fields(Options)]
 _KEYS = ["file", "cause", "effect", "system", "linked", *_OPTIONS]
 
@@ -53,22 +48,6 @@ def read_pair_list(path: str) -> Recorded:
     return Recorded(str(listing.get("name") or Path(path).stem), load, credit=str(listing.get("credit", "")))
 
 
-def write_pair_list(pairs: Iterable[Pair], folder: Path, name: str, credit: str) -> int:
-    """Write each pair as a CSV file, and the list that reads them back. Returns how many there are."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} exists and is not an empty folder. Name a new one with --out.")
-    lines, count = [f"name = {_quoted(name)}", f"credit = {_quoted(credit)}"], 0
-    for count, pair in enumerate(pairs, 1):
-        file = f"{count:05d}-{re.sub(r'[^A-Za-z0-9]+', '-', pair.system)[:80]}.csv"
-        with atomic(folder / file) as draft:
-            np.savetxt(draft, np.column_stack([pair.cause, pair.effect]), "%s", ",", header="cause,effect", comments="")
-        lines += ["", "[[pair]]", f'file = "{file}"', 'cause = "cause"', 'effect = "effect"']
-        lines += [f"system = {_quoted(pair.system)}", *["linked = false"] * (not pair.linked)]
-    with atomic(folder / LIST_NAME) as draft:
-        draft.write_text("\n".join(lines) + "\n", "utf-8")
-    return count
-
-
 def _checked(where: str, entry: dict[str, Any]) -> dict[str, Any]:
     _check_keys(where, entry, _KEYS)
     for key in ("file", "cause", "effect"):
@@ -95,7 +74,3 @@ def _check_keys(where: str, table: dict[str, Any], known: list[str]) -> None:
 
 def _lowered(table: dict[str, Any]) -> dict[str, Any]:
     return {key.lower().replace("-", "_"): value for key, value in table.items()}
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")

@@ -10,9 +10,9 @@ import pandas as pd
 
 from ..contract import Array
 from ..errors import InputError
-from ..inference import checked
 from .files import read_table
 from .numbers import signal_of
+from .objects import checked
 from .roles import Roles, roles_of
 from .table import Column, Options, Table
 from .timeline import Record, evenly_sampled, oldest_first, whole_months
