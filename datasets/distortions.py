@@ -66,6 +66,7 @@ def noise(
     cause_snr_db: Decibels = math.inf,
     noise_pole: Annotated[float, Between(-0.999, 0.999)] = 0.0,
     noise_tails: Annotated[float, Between(1)] = math.inf,
+    noise_on: Literal["effect", "all"] = "effect",
 ) -> Pair:
     """Measurement noise, at a ratio of signal to noise variance in decibels.
 
@@ -73,6 +74,7 @@ def noise(
     cause_snr_db: on the cause as recorded. The system itself gets the clean cause.
     noise_pole: colours the noise as AR(1). Near 1 it is slow.
     noise_tails: Student's degrees of freedom. Few give heavy tails.
+    noise_on: with all, snr_db holds for every series, so that the noise says nothing about the direction.
     """
 
     def noisy(series: Array, decibels: float) -> Array:
@@ -87,7 +89,7 @@ def noise(
         )
 
     effect = noisy(pair.effect, snr_db)
-    return Pair(noisy(pair.cause, cause_snr_db), effect)
+    return Pair(noisy(pair.cause, min(cause_snr_db, snr_db if noise_on == "all" else math.inf)), effect)
 
 
 def drift(pair: Pair, rng: np.random.Generator, offset: Size = 0.0, trend: Size = 0.0) -> Pair:

@@ -45,7 +45,7 @@ def instant(
 ) -> Pair:
     """A first-order lag that is faster than one sample, simulated 32 times as finely as it is sampled.
 
-    response: its time constant, in samples. At 0 the effect is a copy of the cause.
+    response: its time constant, in samples. At 0 the two are copies of one signal, and neither is the cause.
     shocks: the cause is a relaxation over 1 to 10 samples, driven by Gaussian noise or by rare jumps.
     """
     relaxation, lag = _first_order(rng.uniform(1, 10) * _OVERSAMPLING), _first_order(response * _OVERSAMPLING)
@@ -57,7 +57,7 @@ def instant(
         cause, sampled = relaxation(kicks), slice(_OVERSAMPLING - 1, None, _OVERSAMPLING)
         return cause[sampled], lag(cause)[sampled]
 
-    return record(simulate, n)
+    return record(simulate, n, linked=response > 0)
 
 
 def plant(

@@ -26,8 +26,8 @@ def _filter(summary: str) -> Callable[..., Pair]:
 
 
 def _stress(name: str, draw: Callable[..., Pair], *grids: Grid, snr_db: float = 30) -> Synthetic:
-    """Unless a grid says otherwise, the record is cut from a running system and has a little noise."""
-    usual: Grid = {"start": ["running"]} | ({"snr_db": [snr_db]} if snr_db < inf else {})
+    """Unless a grid says otherwise, the record is cut from a running system and both series are equally noisy."""
+    usual: Grid = {"start": ["running"]} | ({"snr_db": [snr_db], "noise_on": ["all"]} if snr_db < inf else {})
     vary = [{**grid, **{key: values for key, values in usual.items() if key not in grid}} for grid in grids]
     return Synthetic(name, draw, vary, groups=["stress"], requires=["scipy.signal"])
 
@@ -41,11 +41,13 @@ DATASETS = [
         {"n": [20, 40, 100], "start": _BOTH, "snr_db": [inf, 30]},
         {"n": [1000, 10_000, 100_000]},
     ),
-    _stress("noisy", _filter("with white noise on the effect"), {"snr_db": [40, 20, 10, 0, -5], "start": _BOTH}),
+    _stress(
+        "noisy", _filter("with white noise on the effect"), {"snr_db": [40, 20, 10, 0, -5], "start": _BOTH}, snr_db=inf
+    ),
     _stress("noisy-cause", _filter("with white noise on the recorded cause"), {"cause_snr_db": [20, 10, 0, -5]}),
     _stress(
         "odd-noise",
-        _filter("with slow or heavy-tailed noise on the effect"),
+        _filter("with slow or heavy-tailed noise on both series"),
         {"snr_db": [10, 0], "noise_pole": [0.95]},
         {"snr_db": [10, 0], "noise_tails": [2]},
     ),

@@ -25,6 +25,11 @@ def smoothness(x: Array, y: Array) -> Verdict:
     return _larger_is_the_cause(x, y, roughness)
 
 
+def noisiness(x: Array, y: Array) -> Verdict:
+    """A control: the noisier series is the effect. The noise is the floor of the spectrum, as a share of its mean."""
+    return _larger_is_the_cause(x, y, lambda series: 1 / _noise_floor(series))
+
+
 def onset(x: Array, y: Array) -> Verdict:
     """A control: the series with the quieter first sample is the effect, as in a record that starts at rest."""
     return _larger_is_the_cause(x, y, lambda series: abs(series[0]) / root_mean_square(series) + 1e-12)
@@ -33,6 +38,13 @@ def onset(x: Array, y: Array) -> Verdict:
 def roughness(series: Array) -> float:
     """The size of a series' steps, relative to its spread."""
     return root_mean_square(np.diff(standardised(series)))
+
+
+def _noise_floor(series: Array) -> float:
+    """The power in the weakest of up to eight equal bands of frequency, relative to the mean power."""
+    taper = np.hanning(len(series) + 2)[1:-1]
+    power = np.abs(np.fft.rfft(standardised(series) * taper)[1:]) ** 2 / (taper @ taper)
+    return max(1e-12, min(float(band.mean()) for band in np.array_split(power, min(8, len(power)))))
 
 
 def _larger_is_the_cause(x: Array, y: Array, measure: Callable[[Array], float]) -> Verdict:
@@ -47,5 +59,6 @@ METHODS = [
     Method("coin", coin, control=True),
     Method("variance", variance, control=True, scale_free=False),
     Method("smoothness", smoothness, control=True),
+    Method("noisiness", noisiness, control=True),
     Method("onset", onset, control=True),
 ]

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -111,3 +113,20 @@ def test_the_sensors_flaws():
     offset, trend = (one(f"{CLEAN}:{name}=10").cause - clean.cause for name in ("offset", "trend"))
     assert np.ptp(offset) < 1e-9 < abs(offset[0])
     assert np.ptp(np.diff(trend)) < 1e-9 < abs(trend[-1])
+
+
+def test_only_the_datasets_about_noise_have_more_of_it_on_one_side():
+    uneven = set()
+    for pair in bench.pairs("stress"):
+        if "snr_db" not in pair.system or pair.system.startswith("sensor"):
+            continue
+        clean = one(re.sub(r":(cause_)?snr_db=[^:]*", "", pair.system) + ":snr_db=inf:cause_snr_db=inf")
+        shares = [np.mean((a - b) ** 2) / b.var() for a, b in ((pair.cause, clean.cause), (pair.effect, clean.effect))]
+        if shares[0] != pytest.approx(shares[1]):
+            uneven.add(pair.system.partition(":")[0])
+    assert uneven == {"noisy", "noisy-cause"}
+
+
+def test_a_copy_has_no_direction():
+    assert not one("instant:response=0").linked
+    assert one("instant:response=0.1").linked

@@ -61,3 +61,10 @@ def test_the_controls_find_their_shortcuts():
 def test_coin_and_variance_are_at_chance_once_blinded():
     cube = bench.run("coin,variance", "delay:delay=1:n=20:start=rest:snr_db=-10", trials=2000, jobs=1)
     assert cube["accuracy"].to_numpy().ravel() == pytest.approx([0.5, 0.5], abs=0.04)
+
+
+def test_the_noisier_series_gives_the_direction_away_only_where_the_noise_is_one_sided():
+    copy = "instant:response=0:shocks=gaussian"
+    assert accuracy("noisiness", f"{copy}:snr_db=5:noise_on=effect", 100) > 0.95
+    assert accuracy("noisiness", f"{copy}:snr_db=inf:cause_snr_db=5", 100) < 0.05
+    assert 0.35 < accuracy("noisiness", f"{copy}:snr_db=5", 200) < 0.65
