@@ -48,7 +48,7 @@ def _findings(pairs: Sequence[bench.Pair], ratios: bench.Array) -> Findings:
             f"{widths[0]:.2f} → {widths[1]:.2f}",
             bool(widths[1] < widths[0]),
         ),
-        Claim("Figure 4: after whitening, the backward ratio is under 1", "always", f"{below:.0%}", below >= 0.95),
+        Claim("Figure 4: after whitening, the backward ratio is under 1", "always", f"{below:.1%}", below == 1),
         Claim(
             "Figure 8: mean accuracy before whitening (within 3 points)",
             "69.0%",

@@ -100,10 +100,11 @@ def figure_1(seeds: int) -> Findings:
 
 def growth_rate(seeds: int) -> Findings:
     """Theorem 2, on all-pass systems, whose norm is 1 and whose inverse has ρ = 1/a."""
-    claims = []
+    claims, bounded = [], []
     for pole in (0.8, 0.9, 0.95):
         pairs = _draws(f"allpass:pole={pole}", 40, seeds)
-        (_, early), (forward, late) = _gains(pairs, 20), _gains(pairs, 40)
+        (early_forward, early), (late_forward, late) = _gains(pairs, 20), _gains(pairs, 40)
+        bounded.append(np.maximum(early_forward, late_forward) < 1 + 1e-4)
         claims.append(
             value(
                 f"a = {pole}: log γ backward grows by 2 log ρ a sample",
@@ -111,7 +112,7 @@ def growth_rate(seeds: int) -> Findings:
                 np.log(late / early) / 20,
             )
         )
-    return Findings([*claims, usually("Forward γ stays under ‖G‖∞² = 1", "always", forward < 1 + 1e-4, 1.0)])
+    return Findings([*claims, usually("Forward γ stays under ‖G‖∞² = 1, for all three a", "always", bounded, 1.0)])
 
 
 def eta(seeds: int) -> Findings:

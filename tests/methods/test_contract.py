@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from support import accuracy, unstable_inverse_fir
 
 import bench
-from bench_methods import bench_methods
+from bench_methods import bench_methods, common
 
 NAMES = [method.name for method in bench_methods()]
 QUICK = [name for name in NAMES if name not in ("stability-iqc", "variance")]
@@ -25,6 +25,33 @@ def test_flips_under_a_swap_and_ignores_units(name, seed, n, power):
     first, second = bench.infer(x, y, name), bench.infer(y * 10.0**power, x / 7, name)
     assert second.confidence == pytest.approx(-first.confidence, rel=1e-3, abs=1e-6)
     assert second.decided == first.decided
+
+
+@pytest.fixture
+def unsorted(monkeypatch):
+    """`impartially` passes its arguments on in the order in which it gets them."""
+    precedence = common.precedence
+    monkeypatch.setattr(common, "precedence", lambda x, y: abs(precedence(x, y)))
+
+
+def assert_symmetric(method, slack=1e-7):
+    for pair in bench.pairs("noisy:snr_db=10,spiky:rate=0.1,nonlinear,instant,feedback", vary={"n": 300}, seed=0):
+        first, second = method(pair.cause, pair.effect), method(pair.effect, pair.cause)
+        assert (second.confidence, second.backward, second.forward, second.p_value) == pytest.approx(
+            (-first.confidence, first.forward, first.backward, first.p_value), rel=1e-4, abs=slack, nan_ok=True
+        ), pair.system
+        assert second.decided == first.decided, pair.system
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_is_symmetric_without_the_sorting_of_its_arguments(name, unsorted):
+    # Transfer entropy breaks ties with random numbers, which the two series then receive the other way round.
+    assert_symmetric(lambda x, y: bench.infer(x, y, name), 0.005 if name == "transfer-entropy" else 1e-7)
+
+
+def test_that_test_catches_a_method_that_always_answers_alike(unsorted):
+    with pytest.raises(AssertionError):
+        assert_symmetric(lambda x, y: common.impartially(lambda x, y: bench.Verdict(1.0), x, y))
 
 
 @pytest.mark.parametrize("name", QUICK)

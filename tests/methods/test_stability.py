@@ -151,17 +151,28 @@ def own_constraint(rng, y):
     return y + 3 * glitch, {"constraint": lambda error: [cp.sum_squares(error[~glitch]) <= 1e-3]}
 
 
+def rates(distort, seeds, n):
+    """For stability-iqc and stability-noisy, the shares that lean rightly, are decided rightly and decided wrongly."""
+    found = []
+    for seed in range(seeds):
+        rng = np.random.default_rng(seed)
+        x, y, taps = unstable_inverse_fir(rng, n)
+        y, allowance = distort(rng, y / np.linalg.norm(taps))
+        both = [bench.infer(x, y, "stability-iqc", scale="none", **allowance), bench.infer(x, y, "stability-noisy")]
+        found.append([[each.confidence > 0, each.direction == "x->y", each.direction == "y->x"] for each in both])
+    return np.mean(found, axis=0)
+
+
 @pytest.mark.parametrize(
-    ("distort", "seed"),
-    [(spike, 2), (slow_noise, 0), (wandering_gain, 0), (clipped, 0), (early_stamp, 0), (own_constraint, 2)],
+    ("distort", "decided"),
+    [(spike, 0.1), (slow_noise, 0.6), (wandering_gain, 0.6), (clipped, 0.6), (early_stamp, 0.1), (own_constraint, 0.2)],
 )
-def test_each_quadratic_constraint_orients_what_the_plain_bound_cannot(distort, seed):
-    rng = np.random.default_rng(seed)
-    x = rng.standard_normal(24)
-    y, allowance = distort(rng, np.convolve(x, [0.3, 0.8, -0.5])[:24])
-    assert bench.infer(x, y, "stability-iqc", scale="none", **allowance).direction == "x->y"
-    for eta in (allowance.get("eta"), None):
-        assert bench.infer(x, y, "stability-noisy", scale="none", eta=eta).direction != "x->y"
+def test_each_quadratic_constraint_decides_more_often_than_the_plain_bound(distort, decided):
+    (leans, right, wrong), (_, plain_right, _) = rates(distort, 16, 20)
+    assert leans >= 0.85
+    assert right >= decided
+    assert right > plain_right
+    assert wrong == 0
 
 
 def test_the_peak_bound_in_cvxpy_is_the_noisy_test():

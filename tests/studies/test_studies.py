@@ -26,6 +26,7 @@ def test_the_stability_papers_examples():
     rows = table("example-1", "example-2", "figure-1", "growth-rate", "eta", seeds=5)
     assert rows["No noise: α, whose closed form is 556.48"][-1] == "yes"
     assert rows["No noise: forward γ"] == ["1", "1", "yes"]
+    assert rows["Forward γ stays under ‖G‖∞² = 1, for all three a"] == ["always", "in 15 of 15", "yes"]
     assert {path.name for path in Path("out").glob("*.png")} == {"stability-figure-1.png", "stability-eta.png"}
 
 
@@ -50,8 +51,9 @@ def test_missing_data_never_counts_as_reproduced():
 
 def test_the_robot_arm(real_data):
     rows = table("robot-arm")
-    assert rows["Granger's p at lag 1, true direction"] == ["0.0023", "0.002298", "yes"]
-    assert rows["Granger's p at lag 1, other direction"] == ["0.135", "0.135", "yes"]
+    claim = "Granger's p at lag 1, {} direction, with n − 3 degrees of freedom"
+    assert rows[claim.format("true")] == ["0.0023", "0.002298; with the usual n − 4, 0.002422", "yes"]
+    assert rows[claim.format("other")] == ["0.135", "0.135; with the usual n − 4, 0.137", "yes"]
     assert rows["Forward γ"][1] == "4.785"
     assert "stand-in" in table("milk-cheese")["Forward γ"][-1]
 
