@@ -3,16 +3,15 @@
 import ast
 import sysconfig
 from functools import cache
-from pathlib import Path
 
 # Stands among the names for a use of `bench.infer`, which may reach any installed method.
 ANY_METHOD = "bench.infer"
-_STANDARD = Path(sysconfig.get_path("stdlib"))
+_STANDARD = sysconfig.get_path("stdlib")
 
 
-def is_installed(path: Path) -> bool:
+def is_installed(path: str) -> bool:
     """Whether a file belongs to Python or to an installed library."""
-    return bool({"site-packages", "dist-packages"} & set(path.parts)) or _STANDARD in path.parents
+    return "site-packages" in path or "dist-packages" in path or path.startswith(_STANDARD)
 
 
 @cache

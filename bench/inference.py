@@ -10,7 +10,7 @@ from .folders import StrPath
 from .reading.objects import checked
 from .registry import load_registry
 from .selection import Choice, MethodSpec, choose_method
-from .validation import as_verdict
+from .validation import as_verdict, private_copies
 
 DEFAULT_METHOD = "auto"
 
@@ -34,4 +34,4 @@ def infer(
 
 def judge(choice: Choice, x: Array, y: Array) -> Verdict:
     """The verdict of `choice` on two checked series. A method's randomness has a fixed seed here."""
-    return as_verdict(choice.call(x, y, lambda: np.random.default_rng(0)))
+    return as_verdict(choice.call(*private_copies(x, y), lambda: np.random.default_rng(0)))

@@ -24,7 +24,7 @@ SCALE_RANGE = 10.0
 _STEP, _MASK = 0x9E3779B97F4A7C15, 2**63 - 1
 
 
-def first_draw(seed: int, condition: Condition, purpose: str = "trials") -> int:
+def first_draw(seed: int | None, condition: Condition, purpose: str = "trials") -> int:
     """The draw of trial 0. It does not depend on distortions, methods or what else is run."""
     digest = blake2b(f"{seed} {purpose} {condition.origin}".encode(), digest_size=8).digest()
     return int.from_bytes(digest) & _MASK
@@ -51,7 +51,7 @@ def make_pair(condition: Condition, draw: int, recorded: Pair | None = None) -> 
     return pair
 
 
-def trial_pair(condition: Condition, seed: int, trial: int) -> Pair:
+def trial_pair(condition: Condition, seed: int | None, trial: int) -> Pair:
     """`make_pair`, for a condition that holds its own recorded pairs."""
     return make_pair(
         condition, draw_of(first_draw(seed, condition), trial), condition.pairs[trial] if condition.pairs else None
@@ -64,7 +64,6 @@ def blind(pair: Pair, draw: int, raw: bool) -> tuple[Array, Array, bool]:
     x, y = pair.cause, pair.effect
     if not raw:
         x, y = _rescaled(x, first), _rescaled(y, second)
-    x, y = read_only(x), read_only(y)
     return (y, x, True) if coin & 1 else (x, y, False)
 
 
@@ -82,7 +81,7 @@ def typical_series(
         draw = draw_of(first, index)
         x, y, swapped = blind(make_pair(condition, draw, source), draw, raw)
         sample += [(x, y)[side ^ swapped] for side in sides]
-    return [sample[index] for index in stream(first, "shuffle").permutation(len(sample))]
+    return [read_only(sample[index].copy()) for index in stream(first, "shuffle").permutation(len(sample))]
 
 
 def distinct_series(condition: Condition, seed: int) -> list[tuple[Pair, list[int]]]:
@@ -107,12 +106,14 @@ def pairs(
     datasets: DatasetSpec | Sequence[DatasetSpec],
     *,
     trials: int = 1,
-    seed: int = 0,
+    seed: int | None = None,
     vary: Mapping[str, Any] | None = None,
     plugins: Sequence[StrPath] = (),
 ) -> Iterator[Pair]:
-    """The very pairs that `run` would use, before they are blinded.
+    """Labelled pairs, before they are blinded.
 
+    Without a `seed`, synthetic pairs come from a stream that no run scores, so they are safe to train on.
+    With one, they are the very pairs that `run` uses at that seed.
     A synthetic pair's `system` is the label of its condition.
     """
     for condition in choose_conditions(datasets, vary or {}, load_registry(plugins)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import warnings
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,11 +14,10 @@ from .folders import StrPath, atomic, check_writable
 if TYPE_CHECKING:
     import xarray as xr
 
-_SIGNATURE = b"\x89HDF"
-
 
 def save(cube: xr.Dataset, path: StrPath) -> None:
-    """Write a cube. The file is replaced whole or not at all."""
+    """Write a cube. It replaces an older cube whole or not at all, and never any other file."""
+    _check_replaceable(path)
     # A loaded cube remembers its strings' widths, and would cut longer ones to fit.
     plain = cube.drop_encoding()
     sparse = [name for name in plain.data_vars if str(name).startswith("detail_") or name in ("note", "status")]
@@ -62,10 +61,17 @@ def check_destination(path: StrPath) -> None:
             f"{path} is not a cube's name, as study.nc is. `bench report study.nc --out {path}` writes that."
         )
     check_writable(path)
-    if Path(path).exists() and Path(path).suffix != ".nc":
-        with open(path, "rb") as file:
-            if file.read(len(_SIGNATURE)) not in (_SIGNATURE, b""):
-                raise InputError(f"{path} exists and is not a cube. Choose another name, such as study.nc.")
+    _check_replaceable(path)
+
+
+def _check_replaceable(path: StrPath) -> None:
+    if Path(path).is_file() and Path(path).stat().st_size:
+        import h5py
+
+        with suppress(OSError, KeyError, RuntimeError), h5py.File(path, "r", locking=False) as file:
+            if {"format_version", "provenance"} <= set(file.attrs) and {"status", "confidence"} <= set(file):
+                return
+        raise InputError(f"{path} exists and is not a cube, so it is left as it is. Choose another name.")
 
 
 def save_partial(cube: xr.Dataset, path: StrPath) -> Path:

@@ -47,6 +47,16 @@ def read_only(series: Array) -> Array:
     return np.frombuffer(series.data.toreadonly())
 
 
+def private_copies(x: Array, y: Array) -> tuple[Array, Array]:
+    """Read-only copies for one call of one method.
+
+    Some library calls write into a read-only array. And x always lies before y in memory, which
+    would otherwise tell which of the two was made first.
+    """
+    both = read_only(np.concatenate((x, y)))
+    return both[: len(x)], both[len(x) :]
+
+
 def as_verdict(answer: object) -> Verdict:
     """A method's return value as a `Verdict`, or an error that says what is wrong with it."""
     verdict = answer if isinstance(answer, Verdict) else Verdict(_number(answer, "the method's answer"))

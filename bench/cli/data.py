@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ..errors import blamed_on
-from .options import parse_vary, plugin_option, seed_option, vary_option
+from .options import parse_vary, plugin_option, vary_option
 
 
 @click.command()
@@ -47,10 +47,17 @@ def fetch(datasets: tuple[str, ...], plugins: tuple[str, ...]) -> None:
     help="Pairs for each synthetic condition.",
 )
 @vary_option
-@seed_option
+@click.option(
+    "--seed", type=int, help="Write the pairs that a run scores at this seed.  [default: pairs that no run scores]"
+)
 @plugin_option
 def export(
-    datasets: tuple[str, ...], out: Path | None, trials: int, vary: tuple[str, ...], seed: int, plugins: tuple[str, ...]
+    datasets: tuple[str, ...],
+    out: Path | None,
+    trials: int,
+    vary: tuple[str, ...],
+    seed: int | None,
+    plugins: tuple[str, ...],
 ) -> None:
     """Write datasets' pairs as CSV files, with a list that `bench run --datasets` reads.
 

@@ -12,7 +12,6 @@ plugin_option = click.option(
 vary_option = click.option(
     "--vary", multiple=True, metavar="NAME=A,B", help="Values of a parameter or a distortion. May be repeated."
 )
-seed_option = click.option("--seed", type=int, default=0, show_default=True, help="The seed of all the draws.")
 
 
 def parse_vary(settings: Iterable[str]) -> dict[str, list[str]]:

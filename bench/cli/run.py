@@ -9,7 +9,7 @@ import click
 
 from ..defaults import DEFAULT_TIMEOUT, DEFAULT_TRIALS
 from ..errors import InputError, unknown
-from .options import parse_vary, plugin_option, seed_option, vary_option
+from .options import parse_vary, plugin_option, vary_option
 
 
 def _read_study(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
@@ -55,14 +55,14 @@ def _read_study(ctx: click.Context, _: click.Parameter, path: Path | None) -> No
 @click.option(
     "--trials", type=int, default=DEFAULT_TRIALS, show_default=True, help="Pairs for each synthetic condition."
 )
-@seed_option
+@click.option("--seed", type=int, default=0, show_default=True, help="The seed of all the draws.")
 @click.option("--raw", is_flag=True, help="Keep the series' units. By default each gets a random scale.")
 @plugin_option
 @click.option("--jobs", type=int, help="Worker processes.  [default: one for each core]")
 @click.option("--timeout", default=DEFAULT_TIMEOUT, show_default=True, help="The hard limit for one trial.")
 @click.option("--memory", metavar="SIZE", help="The limit for one worker, such as 2GB.  [default: ¾ of the machine's]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at tcp://host:port.")
-@click.option("--no-cache", is_flag=True, help="Neither read nor write the journal.")
+@click.option("--no-cache", is_flag=True, help="Compute every trial afresh, in place of any that the journal has.")
 @click.option("--dry-run", is_flag=True, help="Print the plan's size, and stop.")
 @click.option("--out", metavar="FILE", help="The cube to write.  [default: a new file in results/runs/]")
 def run(vary: tuple[str, ...], dry_run: bool, out: str | None, **options: Any) -> None:
@@ -94,10 +94,11 @@ def run(vary: tuple[str, ...], dry_run: bool, out: str | None, **options: Any) -
         resume = " The same command goes on from here." if cache else ""
         click.echo(f"Interrupted. The finished trials are in {stop.path}.{resume}", err=True)
         raise
-    from ..cube import failed
+    from ..cube import attempted, failed
     from ..report.terminal import print_report
 
     print_report(cube)
+    click.echo(f"{cube.encoding['from_journal']:,} of {attempted(cube).sum():,} trials came from the journal.")
     click.echo(f"Saved {out}")
     if failed(cube).any():
         raise SystemExit(1)

@@ -1,13 +1,11 @@
 """Handing out a plan's unfinished cells, and filing what comes back."""
 
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 import numpy as np
 
-from ..errors import BenchWarning
 from .journal import Journal
 from .packing import PackedPlan
 from .pools import Pool
@@ -15,8 +13,10 @@ from .pulse import Stage
 from .results import Block, Status, Table, failure_row
 from .supervisor import Casualty, Outcome
 
-# A method that fails all of a condition's first trials, this many, is skipped for the rest of it.
-PROBATION = 10
+# A method is skipped for the rest of a condition if its first trials there all time out, or all fail.
+MAX_TIMEOUTS, MAX_FAILURES = 3, 10
+# It is skipped for the whole run if it times out on each of this many first trials, spread over the conditions.
+PILOT_TRIALS = 5
 # The most that one task holds: cells, and samples of recorded data.
 _MOST_CELLS, _MOST_SAMPLES = 4096, 500_000
 
@@ -27,31 +27,51 @@ Share = tuple[int, np.ndarray]
 class Dispatcher:
     """Fills a table from the journal and from a pool."""
 
-    def __init__(self, packed: PackedPlan, journal: Journal | None) -> None:
+    def __init__(self, packed: PackedPlan, journal: Journal) -> None:
         self.table = Table(packed.plan.shape)
         self._packed, self._plan, self._journal = packed, packed.plan, journal
         self._excused: set[tuple[int, ...]] = set()
         self._counts = [condition.count(self._plan.trials) for condition in self._plan.conditions]
+        self._planned = np.arange(self._plan.shape[2]) < np.array(self._counts)[:, None]
+        self._hung: set[tuple[int, int, int]] = set()
+        self._superseded: set[str] | None = None
 
     def recall(self, timeout: float) -> int:
         """Take from the journal what it holds and the time limit would have allowed. Returns how much."""
-        if self._journal:
-            for method, condition in np.ndindex(self._plan.shape[:2]):
-                for block in self._journal.read(self._packed.key(method, condition)):
-                    wanted = (block.column("trial") < self._counts[condition]) & (block.column("seconds") <= timeout)
-                    if wanted.any():
-                        self.table.add(method, condition, block.where(wanted))
+        for method, condition in np.ndindex(self._plan.shape[:2]):
+            for block in self._journal.read(self._packed.key(method, condition)):
+                wanted = (block.column("trial") < self._counts[condition]) & (block.column("seconds") <= timeout)
+                if wanted.any():
+                    self.table.add(method, condition, block.where(wanted))
         return int(np.count_nonzero(self.table.status == Status.OK))
+
+    def supersede(self) -> None:
+        """Drop this plan's results from the journal. New ones take their place, and no others are filed."""
+        self._superseded = self._journal.forget([self._packed.key(*cell) for cell in np.ndindex(self._plan.shape[:2])])
 
     def complete(self, pool: Pool, advance: Callable[[int], None]) -> None:
         """Run every cell that has no result yet. `advance` hears of each count of finished cells."""
         self._advance = advance
-        self._work_off(self._shares(0, PROBATION), pool)
-        self._skip_hopeless()
-        self._work_off(self._shares(PROBATION, max(self._counts)), pool)
+        status, methods = self.table.status, range(len(self._plan.methods))
+        # Skipping is decided between rounds, so it does not depend on which worker was quickest.
+        spread = np.unique(np.linspace(0, len(self._counts) - 1, PILOT_TRIALS).round().astype(int)).tolist()
+        pilots = [(index, trial) for trial in range(MAX_TIMEOUTS) for index in spread if trial < self._counts[index]]
+        pilots = pilots[:PILOT_TRIALS]
+        self._work_off((share for index, trial in pilots for share in self._shares(trial, trial + 1, [index])), pool)
+        hung = [all((method, *pilot) in self._hung for pilot in pilots) for method in methods]
+        hopeless = np.array(hung) & (len(pilots) >= MAX_TIMEOUTS) & (status != Status.OK).all(axis=(1, 2))
+        self._skip(hopeless[:, None], f"Skipped, after the method timed out on all of its first {len(pilots)} trials.")
+        self._work_off(self._shares(0, MAX_TIMEOUTS), pool)
+        hopeless = (status[:, :, :MAX_TIMEOUTS] == Status.TIMEOUT).all(axis=2)
+        self._skip(hopeless, f"Skipped, after the first {MAX_TIMEOUTS} trials all timed out.")
+        self._work_off(self._shares(MAX_TIMEOUTS, MAX_FAILURES), pool)
+        hopeless = (status[:, :, :MAX_FAILURES] != Status.OK).all(axis=2)
+        self._skip(hopeless, f"Skipped, after the first {MAX_FAILURES} trials all failed.")
+        self._work_off(self._shares(MAX_FAILURES, max(self._counts)), pool)
 
-    def _shares(self, start: int, stop: int) -> Iterator[Share]:
-        for index, condition in enumerate(self._plan.conditions):
+    def _shares(self, start: int, stop: int, indexes: list[int] | None = None) -> Iterator[Share]:
+        for index in indexes or range(len(self._counts)):
+            condition = self._plan.conditions[index]
             step = max(1, _MOST_CELLS // len(self._plan.methods))
             if condition.pairs:
                 step = min(step, max(1, _MOST_SAMPLES // max(np.size(pair.cause) + 1 for pair in condition.pairs)))
@@ -94,6 +114,8 @@ class Dispatcher:
             message = outcome.message
             if outcome.stage in (Stage.IMPORT_DATASET, Stage.DRAW):
                 lost, message = cells[:, 0] == cells[outcome.cell, 0], f"The dataset failed. {message}"
+            elif outcome.status == Status.TIMEOUT:
+                self._hung.add((int(cells[outcome.cell, 1]), condition, int(cells[outcome.cell, 0])))
             for trial, method in cells[lost].tolist():
                 row = failure_row(trial, outcome.status, 0, seconds=outcome.seconds)
                 self.table.add(method, condition, Block(np.array([row]), [message], []))
@@ -101,31 +123,21 @@ class Dispatcher:
             # The cells before the casualty were finished, but their results died with the worker.
             return [cells[outcome.cell :][~lost[outcome.cell :]], cells[: outcome.cell][~lost[: outcome.cell]]]
         done, blocks = outcome.done, outcome.blocks
-        if self._journal and outcome.strays:
-            message = (
-                f"Results are not kept in the journal, which cannot see that a plugin imports {min(outcome.strays)}."
-            )
-            warnings.warn(
-                f"{message} Import it by a plain statement, or list it in requires.", BenchWarning, stacklevel=1
-            )
-        elif self._journal:
-            good = {method: block.where(block.column("status") == Status.OK) for method, block in blocks.items()}
-            self._journal.write(
-                [(self._packed.key(method, condition), block) for method, block in good.items() if len(block.rows)]
-            )
+        records = []
+        for method, block in blocks.items():
+            key, good = self._packed.key(method, condition), block.where(block.column("status") == Status.OK)
+            if len(good.rows) and (self._superseded is None or key in self._superseded):
+                records.append((key, good, self._packed.inputs_of(method, condition, outcome.inputs)))
+        if records:
+            self._journal.write(records)
         for method, block in blocks.items():
             self.table.add(method, condition, block)
         self._advance(done)
         return [cells[done:]]
 
-    def _skip_hopeless(self) -> None:
-        status = self.table.status
-        for method, condition in np.argwhere((status[:, :, :PROBATION] != Status.OK).all(axis=2)):
-            rest = np.zeros(status.shape[2], bool)
-            rest[PROBATION : self._counts[condition]] = True
-            rest &= status[method, condition] == Status.ABSENT
-            if rest.any():
-                note = f"Skipped, after the first {PROBATION} trials all failed."
-                self.table.note[method, condition, rest] = self.table.number_of(note)
-                status[method, condition, rest] = Status.SKIPPED
-                self._advance(int(rest.sum()))
+    def _skip(self, hopeless: np.ndarray, note: str) -> None:
+        """Give up the remaining trials of the methods and conditions that `hopeless` marks."""
+        if hopeless.any():
+            rest = hopeless[:, :, None] & self._planned & (self.table.status == Status.ABSENT)
+            self.table.note[rest], self.table.status[rest] = self.table.number_of(note), Status.SKIPPED
+            self._advance(int(rest.sum()))

@@ -7,12 +7,14 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import BenchWarning
 from ..folders import cache_folder
+from .inputs import UNSTEADY, state_of
 from .results import COLUMNS, Block
 
 _SCHEMA = """
@@ -20,6 +22,8 @@ PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS blocks (key TEXT, trials INTEGER, rows BLOB, labels BLOB, checksum INTEGER);
 CREATE INDEX IF NOT EXISTS blocks_by_key ON blocks (key);
 """
+# Another run holds the lock for milliseconds. After waiting this long once, a run goes on without the journal.
+LOCK_SECONDS = 5
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
@@ -38,23 +42,37 @@ class Journal:
     def __init__(self) -> None:
         self.path = cache_folder() / "journal.sqlite"
         self._connection: sqlite3.Connection | None = None
-        self._warned = False
+        self._unusable = False
+        self._state = cache(state_of)
 
     def read(self, key: str) -> list[Block]:
-        """All that is filed under `key`."""
+        """What is filed under `key`, and was computed from files that are still the same."""
         with self._tolerated():
             found = self._open().execute("SELECT rows, labels, checksum FROM blocks WHERE key = ?", [key])
-            return [_decoded(key, *record) for record in found.fetchall()]
+            blocks = [_decoded(key, *record) for record in found.fetchall()]
+            return [block for block, inputs in blocks if all(self._state(path) == inputs[path] for path in inputs)]
         return []
 
-    def write(self, blocks: list[tuple[str, Block]]) -> None:
-        """File blocks under their keys."""
+    def write(self, blocks: list[tuple[str, Block, dict[str, str]]]) -> None:
+        """File each block under its key, with the states of the files that it was computed from."""
         records = []
-        for key, block in blocks:
-            rows, labels = (block.rows.astype("<f8").tobytes(), json.dumps([block.notes, block.details]).encode())
+        for key, block, inputs in blocks:
+            if UNSTEADY in inputs.values():
+                continue
+            rows, labels = (
+                block.rows.astype("<f8").tobytes(),
+                json.dumps([block.notes, block.details, inputs]).encode(),
+            )
             records.append((key, len(block.rows), rows, labels, _checksum(key, rows, labels)))
         with self._tolerated(), self._open() as connection:
             connection.executemany("INSERT INTO blocks VALUES (?, ?, ?, ?, ?)", records)
+
+    def forget(self, keys: list[str]) -> set[str]:
+        """Delete what is filed under `keys`. Returns those under which there was something."""
+        if self.path.exists():
+            with self._tolerated(), self._open() as connection:
+                return {key for key in keys if connection.execute("DELETE FROM blocks WHERE key = ?", [key]).rowcount}
+        return set()
 
     def count(self) -> int:
         """The number of trials on file."""
@@ -82,9 +100,11 @@ class Journal:
         self._connection = None
 
     def _open(self) -> sqlite3.Connection:
+        if self._unusable:
+            raise OSError
         if self._connection is None:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(self.path, timeout=60)
+            self._connection = sqlite3.connect(self.path, timeout=LOCK_SECONDS)
             self._connection.executescript(_SCHEMA)
         return self._connection
 
@@ -100,18 +120,18 @@ class Journal:
                 aside = self.path.replace(f"{self.path}.damaged-{time.time_ns()}")
                 warnings.warn(f"The journal was damaged and is set aside as {aside}.", BenchWarning, stacklevel=1)
         except (sqlite3.Error, OSError) as error:
-            if not self._warned:
+            if not self._unusable:
                 message = f"The journal {self.path} cannot be used ({error}). The run goes on without it."
                 warnings.warn(message, BenchWarning, stacklevel=1)
-            self._warned = True
+            self._unusable = True
 
 
 def _checksum(key: str, rows: bytes, labels: bytes) -> int:
     return zlib.crc32(rows, zlib.crc32(key.encode() + labels))
 
 
-def _decoded(key: str, rows: object, labels: object, checksum: object) -> Block:
+def _decoded(key: str, rows: object, labels: object, checksum: object) -> tuple[Block, dict[str, str]]:
     if not (isinstance(rows, bytes) and isinstance(labels, bytes) and _checksum(key, rows, labels) == checksum):
         raise _DamagedError
-    notes, details = json.loads(labels)
-    return Block(np.frombuffer(rows, "<f8").reshape(-1, len(COLUMNS) + len(details)), notes, details)
+    notes, details, inputs = json.loads(labels)
+    return Block(np.frombuffer(rows, "<f8").reshape(-1, len(COLUMNS) + len(details)), notes, details), inputs

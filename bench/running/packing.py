@@ -13,6 +13,7 @@ from ..contract import Entry, Pair, Recorded
 from ..errors import InputError, describe
 from ..plan import Plan
 from ..sampling import distinct_series
+from .inputs import Input
 from .sources import Sources, digest
 from .trials import Task
 
@@ -22,8 +23,9 @@ class PackedPlan:
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.sources = plan, Sources()
-        self._framework = self.sources.fingerprint(None)
+        self._framework = self.sources.fingerprint(None)[0]
         self._code: dict[Entry, str] = {}
+        self._imports: dict[Entry, set[str]] = {}
         self._data: dict[str, str] = {}
         self._distinct: dict[int, list[tuple[Pair, list[int]]]] = {}
         self.method_prints = [
@@ -38,6 +40,13 @@ class PackedPlan:
     def key(self, method: int, condition: int) -> str:
         """The journal's key. What `prepare` sees follows from the condition, so the key covers that too."""
         return digest(self.method_prints[method], self.condition_prints[condition], sys.version_info[:2])
+
+    def inputs_of(self, method: int, condition: int, read: dict[str, Input]) -> dict[str, str]:
+        """Of the files that a worker has `read`, the states of those that can have reached this method or its data."""
+        own = self.plan.conditions[condition]
+        entries = [self.plan.methods[method].method, own.dataset, *(each for each, _ in own.distortions)]
+        modules = set[str]().union(*(self._imports.get(entry, ()) for entry in entries))
+        return {path: found.state for path, found in read.items() if found.readers & modules}
 
     def source_print(self, condition: Condition) -> str:
         """The fingerprint of a generator's code, or of a recorded system's data."""
@@ -79,9 +88,11 @@ class PackedPlan:
 
     def _fingerprint(self, entry: Entry, thing: object) -> str:
         try:
-            return self.sources.fingerprint(thing, entry.requires)
+            fingerprint, imports = self.sources.fingerprint(thing, entry.requires)
         except (pickle.PicklingError, TypeError, ValueError) as error:
             raise InputError(f"{entry.name} cannot be sent to a worker process. {describe(error)}") from error
+        self._imports.setdefault(entry, {""}).update(imports)
+        return fingerprint
 
 
 def _loaded_already() -> list[Pair]:

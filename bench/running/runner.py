@@ -9,12 +9,12 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from ..defaults import DEFAULT_TIMEOUT, DEFAULT_TRIALS
-from ..errors import InputError
+from ..errors import InputError, describe
 from ..folders import StrPath
 from ..parameters import Between, Parameter
 from ..plan import make_plan
@@ -24,6 +24,7 @@ from .dispatch import Dispatcher
 from .journal import Journal
 from .packing import PackedPlan
 from .pools import cluster_pool, local_pool
+from .results import Status
 from .worker import Setup
 
 if TYPE_CHECKING:
@@ -44,6 +45,16 @@ class Interrupted(KeyboardInterrupt):
 
     def __init__(self, cube: xr.Dataset, path: Path | None) -> None:
         super().__init__()
+        self.cube, self.path = cube, path
+
+
+class RunFailedError(InputError):
+    """The cluster or the machine failed in mid-run. `cube` and `path` are as in `Interrupted`."""
+
+    def __init__(self, cause: BaseException, cube: xr.Dataset, path: Path | None) -> None:
+        reason = str(cause) if isinstance(cause, InputError) else describe(cause).rstrip(".") + "."
+        saved = f" The finished trials are in {path}." if path else ""
+        super().__init__(f"The run could not go on. {reason}{saved}")
         self.cube, self.path = cube, path
 
 
@@ -72,7 +83,7 @@ def run(
     raw: keep the series' units.
     jobs: worker processes, by default one for each core.
     timeout, memory: the limits of a trial and of a worker, in seconds and bytes or as ``"30s"`` and ``"2GB"``.
-    cache: take finished trials from the journal, and add new ones to it.
+    cache: take finished trials from the journal. Without it they are computed afresh, and replace those filed.
     client: a ``distributed.Client``, or a scheduler's address, to run on a cluster.
     out: where to save the cube, or what was finished of it at Ctrl-C.
     progress: show a bar on standard error. By default, where that is a terminal.
@@ -84,26 +95,38 @@ def run(
         check_destination(out)
     plan = make_plan(methods, datasets, trials=trials, seed=seed, vary=vary, raw=raw, plugins=plugins)
     packed = PackedPlan(plan)
-    modules, versions = packed.sources.modules, packed.sources.versions
-    setup = Setup(secrets.token_hex(8), list(sys.path), modules, versions, seconds, most_bytes)
-    finished = False
-    with ExitStack() as stack:
-        dispatcher = Dispatcher(packed, stack.enter_context(closing(Journal())) if cache else None)
+    sources = packed.sources
+    packages = dict.fromkeys(sources.installed, "")
+    setup = Setup(
+        secrets.token_hex(8), list(sys.path), sources.modules, sources.versions, packages, seconds, most_bytes
+    )
+    stop: BaseException | None = None
+    recalled = 0
+    with closing(Journal()) as journal:
+        dispatcher = Dispatcher(packed, journal)
         try:
-            recalled = dispatcher.recall(seconds)
+            if cache:
+                recalled = dispatcher.recall(seconds)
+            else:
+                dispatcher.supersede()
             if recalled < plan.size:
                 pool = local_pool(setup, jobs) if client is None else cluster_pool(setup, client)
                 with pool as workers, _progress_bar(plan.size, recalled, progress) as advance:
                     dispatcher.complete(workers, advance)
-            finished = True
-        except KeyboardInterrupt:
-            pass
+        except (KeyboardInterrupt, Exception) as error:
+            if isinstance(error, InputError) and (dispatcher.table.status == Status.ABSENT).all():
+                raise
+            stop = error
     with _uninterrupted():
         from .assembly import assemble
 
         cube = assemble(packed, dispatcher.table)
-        if not finished:
-            raise Interrupted(cube, None if out is None else save_partial(cube, out))
+        cube.encoding["from_journal"] = recalled
+        if stop is not None:
+            path = None if out is None else save_partial(cube, out)
+            raise (
+                Interrupted(cube, path) if isinstance(stop, KeyboardInterrupt) else RunFailedError(stop, cube, path)
+            ) from stop
         if out is not None:
             save(cube, out)
     return cube

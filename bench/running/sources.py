@@ -18,9 +18,8 @@ import cloudpickle
 from packaging.requirements import Requirement
 
 from ..imports import ANY_METHOD, imported_by, is_installed
-from ..inference import infer
 
-# A plugin's package may hold files that its results depend on, such as weights. They count up to this size.
+# A local package's data files, such as weights, count up to this size. Larger ones count if a worker reads them.
 _LARGEST_DATA = 2**24
 # The framework's files that decide a trial's result.
 _FRAMEWORK = ("contract.py", "sampling.py", "selection.py", "validation.py", "running/trials.py")
@@ -44,11 +43,13 @@ class Sources:
     def __init__(self) -> None:
         self.modules: dict[str, tuple[str, bytes]] = {}
         self.versions = _versions(["numpy"])
+        # The installed plugins that were reached, which a cluster's nodes must have in the same form.
+        self.installed = {"bench"}
         home = Path(__file__).parents[1]
         self._units = {"bench": _Unit(digest(*((home / name).read_bytes() for name in _FRAMEWORK)), {"numpy"})}
 
-    def fingerprint(self, thing: object, requires: Any = ()) -> str:
-        """A digest of `thing`, and of all that it imports."""
+    def fingerprint(self, thing: object, requires: Any = ()) -> tuple[str, set[str]]:
+        """A digest of `thing` and of all that it imports, and the top-level names of those imports."""
         buffer = io.BytesIO()
         pickler = _NotingPickler(buffer)
         pickler.dump(thing)
@@ -62,30 +63,24 @@ class Sources:
                 self._units[name] = self._read(name)
             reached[name] = self._units[name].digest
             waiting |= self._units[name].imports - reached.keys()
-        return digest(buffer.getvalue(), sorted(reached.items()))
+        return digest(buffer.getvalue(), sorted(reached.items())), set(reached)
 
     def _read(self, name: str) -> _Unit:
         if name == ANY_METHOD:
             return _Unit(imports=_plugin_packages())
         if name == "__main__" or name in sys.stdlib_module_names:
             return _Unit()
-        try:
-            spec = find_spec(name)
-        except (ImportError, ValueError):
-            spec = None
-        if spec is None:
+        if not (places := _places(name)):
             return _Unit()
-        folders = [Path(folder) for folder in spec.submodule_search_locations or () if Path(folder).is_dir()]
-        if not (places := folders or [Path(spec.origin or "")]) or not places[0].exists():
-            return _Unit()
-        installed = is_installed(places[0])
+        installed = is_installed(str(places[0]))
         # An installed plugin is read like a local one, since a reinstall may keep its version.
         if installed and name not in _plugin_packages():
             versions = _versions([name] if _distribution(name) else _distributions_by_module().get(name, []))
             self.versions |= versions
             return _Unit(digest(sorted(versions.items())))
         unit, contents = _Unit(), []
-        for module, path in _files(name, folders) if folders else [(name, places[0])]:
+        self.installed |= {name} if installed else set()
+        for module, path in _files(name, places, installed):
             content = path.read_bytes()
             contents += [module, content]
             if path.suffix == ".py":
@@ -118,7 +113,8 @@ class _NotingPickler(cloudpickle.Pickler):  # type: ignore[misc]
             self.modules |= {step.argval for step in dis.get_instructions(thing) if step.opname == "IMPORT_NAME"}
             self.modules |= {ANY_METHOD} if "infer" in thing.co_names else set()
         elif callable(thing):
-            self.modules |= {ANY_METHOD} if thing is infer else {getattr(thing, "__module__", None) or "builtins"}
+            module = str(getattr(thing, "__module__", None) or "builtins")
+            self.modules |= {ANY_METHOD if module.startswith("bench.inference") else module}
         reduced = super().reducer_override(thing)
         if isinstance(thing, type) and isinstance(reduced, tuple):
             # cloudpickle gives a class from a script a random identity, which would make each run's key new.
@@ -127,15 +123,32 @@ class _NotingPickler(cloudpickle.Pickler):  # type: ignore[misc]
         return reduced
 
 
-def _files(package: str, folders: list[Path]) -> Iterator[tuple[str, Path]]:
-    for folder in folders:
-        for path in sorted(folder.rglob("*")):
-            parts = path.relative_to(folder).parts
+def package_digest(name: str) -> str:
+    """A digest of a package's files as they are on this machine."""
+    return digest(*(part for module, path in _files(name, _places(name), True) for part in (module, path.read_bytes())))
+
+
+def _places(name: str) -> list[Path]:
+    """A top-level module's file, or a package's folders."""
+    try:
+        spec = find_spec(name)
+    except (ImportError, ValueError):
+        return []
+    places = [*(spec.submodule_search_locations or [spec.origin])] if spec else []
+    return [Path(place) for place in places if place and Path(place).exists()]
+
+
+def _files(package: str, places: list[Path], all_data: bool) -> Iterator[tuple[str, Path]]:
+    for place in places:
+        if place.is_file():
+            yield package, place
+        for path in sorted(place.rglob("*")):
+            parts = path.relative_to(place).parts
             if not all(part.isidentifier() for part in parts[:-1]) or not path.is_file():
                 continue
             if path.suffix == ".py":
                 yield ".".join([package, *parts]).removesuffix(".py").removesuffix(".__init__"), path
-            elif path.suffix != ".pyc" and not path.name.startswith(".") and path.stat().st_size <= _LARGEST_DATA:
+            elif path.suffix != ".pyc" and path.name[0] != "." and (all_data or path.stat().st_size <= _LARGEST_DATA):
                 yield "/".join(parts), path
 
 

@@ -98,7 +98,9 @@ class _Worker:
             with suppress(OSError):
                 os.unlink(self._pulse_file)
         if differing:
-            raise InputError(f"The cluster's libraries differ from those here: {'; '.join(differing)}.")
+            # Or Dask, when it tries the task again, would find a worker ready.
+            self.end()
+            raise InputError(f"A node of the cluster has other software than this machine: {'; '.join(differing)}.")
 
     def claim(self) -> bool:
         """Reserve the worker for a task, unless it has ended."""

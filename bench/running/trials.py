@@ -1,6 +1,7 @@
 """Inside a worker: a task's trials, one call of a method after another."""
 
 import pickle
+import pickletools
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -15,7 +16,9 @@ from ..contract import Entry, Pair, Verdict
 from ..errors import LONGEST_MESSAGE, describe
 from ..sampling import blind, draw_of, first_draw, make_pair, stream, typical_series
 from ..selection import Choice
-from ..validation import as_verdict
+from ..validation import as_verdict, private_copies
+from .inputs import Input, Recorder
+from .process_state import ProcessState
 from .pulse import Pulse, Stage
 from .results import COLUMNS, UNKNOWN, Block, Status, failure_row
 
@@ -44,12 +47,12 @@ class Task:
 class Progress:
     """How many of a task's cells are done, and each method's results.
 
-    `strays` are modules that the worker has imported and the journal's keys do not cover.
+    `inputs` are the files that the worker has read since it started.
     """
 
     done: int
     blocks: dict[int, Block]
-    strays: list[str]
+    inputs: dict[str, Input]
 
 
 class _Rows:
@@ -85,7 +88,7 @@ class _Rows:
         return Block(rows, notes, list(self.details))
 
 
-def run_task(task: Task, pulse: Pulse) -> tuple[int, dict[int, Block]]:
+def run_task(task: Task, pulse: Pulse, recorder: Recorder, state: ProcessState) -> tuple[int, dict[int, Block]]:
     """Work through the cells for one time slice. Returns how many are done, and each method's results."""
     results = {method: _Rows() for method in task.methods}
     ready: dict[int, tuple[Choice, object]] = {}
@@ -97,7 +100,7 @@ def run_task(task: Task, pulse: Pulse) -> tuple[int, dict[int, Block]]:
             try:
                 if condition is None:
                     pulse.beat(done, Stage.IMPORT_DATASET)
-                    condition = _unpacked(task.condition)
+                    condition = _unpacked(task.condition, recorder)
                     first = first_draw(task.seed, condition)
                 pulse.beat(done, Stage.DRAW)
                 draw = draw_of(first, trial)
@@ -105,21 +108,24 @@ def run_task(task: Task, pulse: Pulse) -> tuple[int, dict[int, Block]]:
                 x, y, swapped = blind(pair, draw, task.raw)
             except BaseException as error:
                 problem = f"The dataset failed. {describe(error)}"
+            state.restore()
         if problem or condition is None:
             results[method].fail(trial, UNKNOWN, problem)
         else:
             start = np.nan
             try:
                 if method not in ready:
-                    ready[method] = _made_ready(task, method, condition, partial(pulse.beat, done))
+                    ready[method] = _made_ready(task, method, condition, partial(pulse.beat, done), recorder)
                 choice, prepared = ready[method]
                 pulse.beat(done, Stage.METHOD)
+                copies = private_copies(x, y)
                 start = perf_counter()
-                answer = choice.call(x, y, partial(stream, draw, "method"), prepared)
+                answer = choice.call(*copies, partial(stream, draw, "method"), prepared)
                 seconds = perf_counter() - start
                 results[method].add(trial, pair.linked, as_verdict(answer), swapped, seconds)
             except BaseException as error:
                 results[method].fail(trial, pair.linked, describe(error), perf_counter() - start)
+            state.restore()
         done += 1
         if perf_counter() > deadline:
             break
@@ -128,7 +134,8 @@ def run_task(task: Task, pulse: Pulse) -> tuple[int, dict[int, Block]]:
 
 
 @lru_cache(maxsize=256)
-def _unpacked(payload: bytes) -> Any:
+def _unpacked(payload: bytes, recorder: Recorder) -> Any:
+    recorder.note_names(text for _, text, _ in pickletools.genops(payload) if isinstance(text, str) and "." in text)
     thing = pickle.loads(payload)
     entries: list[Entry] = (
         [thing.method] if isinstance(thing, Choice) else [thing.dataset, *(each for each, _ in thing.distortions)]
@@ -144,9 +151,11 @@ _states: dict[tuple[bytes, str], object] = {}
 _MOST_STATES = 64
 
 
-def _made_ready(task: Task, method: int, condition: Condition, beat: Callable[[Stage], None]) -> tuple[Choice, object]:
+def _made_ready(
+    task: Task, method: int, condition: Condition, beat: Callable[[Stage], None], recorder: Recorder
+) -> tuple[Choice, object]:
     beat(Stage.IMPORT_METHOD)
-    choice: Choice = _unpacked(task.methods[method])
+    choice: Choice = _unpacked(task.methods[method], recorder)
     key = task.methods[method], task.key
     if choice.method.prepare and key not in _states:
         beat(Stage.PREPARE)

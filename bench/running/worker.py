@@ -11,7 +11,7 @@ from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
 
-from ..imports import is_installed
+from .inputs import Recorder
 from .pulse import Pulse
 
 
@@ -19,7 +19,8 @@ from .pulse import Pulse
 class Setup:
     """What every worker of one run starts from.
 
-    `path` is the run's import path, or None on a cluster, where `versions` are checked instead.
+    `path` is the run's import path, or None on a cluster, where the libraries' `versions` and the
+    digests of the project's and the installed plugins' `packages` are checked instead.
     `modules` holds the path and source of local modules.
     """
 
@@ -27,6 +28,7 @@ class Setup:
     path: list[str] | None
     modules: dict[str, tuple[str, bytes]]
     versions: dict[str, str]
+    packages: dict[str, str]
     timeout: float
     memory: float | None
 
@@ -34,13 +36,15 @@ class Setup:
 class _Snapshot(MetaPathFinder, SourceLoader):  # type: ignore[misc, unused-ignore]
     """Imports local modules as they were when the run began."""
 
-    def __init__(self, modules: dict[str, tuple[str, bytes]]) -> None:
+    def __init__(self, modules: dict[str, tuple[str, bytes]], recorder: Recorder) -> None:
+        self._recorder = recorder
         self._paths = {name: path for name, (path, _) in modules.items()}
         self._sources = dict(modules.values())
         self._folders = {name.rsplit(".", up)[0] for name in modules for up in range(1, name.count(".") + 1)}
 
     def find_spec(self, fullname: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if fullname in self._paths:
+            self._recorder.note_source(self._sources[self._paths[fullname]], self._paths[fullname], fullname)
             return spec_from_file_location(fullname, self._paths[fullname], loader=self)
         return ModuleSpec(fullname, None, is_package=True) if fullname in self._folders else None
 
@@ -56,27 +60,6 @@ class _Snapshot(MetaPathFinder, SourceLoader):  # type: ignore[misc, unused-igno
         return SourceFileLoader(fullname, self._paths[fullname]).get_resource_reader(fullname)
 
 
-class _Strays:
-    """Local modules that were imported although no fingerprint covers them, as a computed import's are."""
-
-    def __init__(self, setup: Setup) -> None:
-        self._covered, self._seen = {name.partition(".")[0] for name in setup.modules} | {"bench"}, set(sys.modules)
-        self._found: list[str] = []
-
-    def found(self) -> list[str]:
-        for name in sys.modules.keys() - self._seen:
-            self._seen.add(name)
-            file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
-            if (
-                file
-                and name.partition(".")[0] not in self._covered
-                and os.path.isfile(file)
-                and not is_installed(Path(file))
-            ):
-                self._found.append(name)
-        return self._found
-
-
 def main(pulse_file: str) -> None:
     """Serve tasks until standard input closes."""
     # The pipes move aside, so that a method that prints or prompts cannot get into them.
@@ -90,26 +73,31 @@ def main(pulse_file: str) -> None:
             # A fork that outlived this process would hold the pipe open, and the run would wait for it.
             os.register_at_fork(after_in_child=lambda: os.dup2(0, replies.fileno(), inheritable=False))
         pulse = Pulse(pulse_file)
+        from .process_state import ProcessState
         from .trials import Progress, run_task
 
         setup: Setup = pickle.load(requests)
-        reply: object = _adopt(setup)
-        strays = _Strays(setup)
+        reply: object = _differences(setup) if setup.path is None else []
+        sys.path[:] = setup.path or sys.path
+        recorder = Recorder({name.partition(".")[0] for name in [*setup.modules, *setup.packages]} - {"bench"})
+        sys.meta_path.insert(0, _Snapshot(setup.modules, recorder))
+        sys.addaudithook(recorder.audit)
+        state = ProcessState()
         with suppress(EOFError, BrokenPipeError):
             while True:
-                sys.stdout.flush()
+                state.flush()
                 pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
                 replies.flush()
-                reply = Progress(*run_task(pickle.load(requests), pulse), strays.found())
+                reply = Progress(*run_task(pickle.load(requests), pulse, recorder, state), recorder.inputs())
 
 
-def _adopt(setup: Setup) -> list[str]:
-    """Take on the run's imports. Returns the libraries whose version here is another."""
-    sys.meta_path.insert(0, _Snapshot(setup.modules))
-    if setup.path is not None:
-        sys.path[:] = setup.path
-        return []
-    differing = []
+def _differences(setup: Setup) -> list[str]:
+    """The code and the libraries that this node has in another version."""
+    from .sources import digest, package_digest
+
+    differing = [
+        f"the code of {name}" for name, ours in setup.packages.items() if package_digest(name) not in (ours, digest())
+    ]
     for name, version in setup.versions.items():
         # A library that is missing fails the methods that need it, and only those.
         with suppress(metadata.PackageNotFoundError):

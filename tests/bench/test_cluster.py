@@ -1,15 +1,20 @@
+import shutil
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from support import assert_same_results, command, plugin, wait_until
 
 import bench
+from bench.running import sources
+from bench.running.journal import Journal
 
 distributed = pytest.importorskip("distributed", reason="needs the extra dask")
+dask = pytest.importorskip("dask")
 
 SOURCE = """
 import helper
@@ -93,3 +98,45 @@ def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(bench.InputError, match=r"pip install \".\[dask\]\""):
         bench.run("sic", "delay", client="tcp://127.0.0.1:1")
+
+
+@contextmanager
+def cluster_of_one():
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "2s"}),
+        distributed.LocalCluster(
+            n_workers=1,
+            threads_per_worker=1,
+            processes=False,
+            protocol="tcp://",
+            host="127.0.0.1",
+            dashboard_address=None,
+        ) as cluster,
+        distributed.Client(cluster, timeout="2s") as client,
+    ):
+        yield cluster, client
+
+
+@pytest.mark.parametrize("package", ["bench", "bench_methods"])
+def test_a_node_with_other_code_is_refused(package, monkeypatch):
+    copy = shutil.copytree(Path(find_spec(package).origin).parent, Path("node", package).absolute())
+    (copy / "newer.py").write_text("")
+    monkeypatch.setenv("PYTHONPATH", str(copy.parent))
+    monkeypatch.setattr(sources, "is_installed", lambda path: True)
+    with cluster_of_one() as (_, client), pytest.raises(bench.InputError, match=f"the code of {package}"):
+        bench.run("onset", "delay", trials=1, client=client)
+
+
+def test_a_lost_scheduler_leaves_the_finished_trials():
+    file = plugin("def slow(x, y):\n    time.sleep(0.1)\n    return lead(x, y)", ["slow"])
+    with cluster_of_one() as (cluster, client):
+
+        def stop():
+            with closing(Journal()) as journal:
+                wait_until(journal.count)
+            cluster.sync(cluster.scheduler.close)
+
+        threading.Thread(target=stop).start()
+        with pytest.raises(bench.InputError, match=r"could not go on.*cube\.nc"):
+            bench.run("slow", "white", trials=500, plugins=[file], client=client, out="cube.nc")
+    assert set(bench.load("cube.nc")["status"].to_numpy().ravel()) == {0, 4}

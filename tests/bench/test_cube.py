@@ -73,7 +73,15 @@ def test_what_is_no_cube_of_ours_is_refused(stored):
 
 def test_out_replaces_neither_other_files_nor_a_fuller_cube(stored):
     Path("data.csv").write_text("1,2")
-    for out, message in (("data.csv", "is not a cube"), ("data.csv/cube.nc", "Cannot write")):
+    Path("notes.nc").write_text("mine")
+    xr.Dataset({"rain": 1}).to_netcdf("era5.nc")
+    with pytest.raises(bench.InputError, match="is not a cube"):
+        bench.save(stored, "era5.nc")
+    for out, message in (
+        ("notes.nc", "is not a cube"),
+        ("era5.nc", "is not a cube"),
+        ("data.csv/c.nc", "Cannot write"),
+    ):
         with pytest.raises(bench.InputError, match=message):
             bench.run("sic", "fir", out=out)
     bench.save(stored, "cube.nc")

@@ -1,9 +1,11 @@
+import contextlib
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from support import WHITE, assert_same_results, command, notes
+import scipy.linalg
+from support import WHITE, assert_same_results, command
 
 import bench
 
@@ -39,14 +41,36 @@ def test_raw_keeps_the_units_and_pairs_gives_the_same_data():
     ]
 
 
-def test_a_method_cannot_change_what_the_next_one_sees():
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda x: np.add.at(x, np.arange(len(x)), -2 * x),
+        lambda x: scipy.linalg.solve_banded((1, 1), np.outer([0, -1, 0], np.ones(len(x))), x, overwrite_b=True),
+    ],
+)
+def test_a_method_cannot_change_what_the_next_one_sees(write):
     def vandal(x, y):
-        x.setflags(write=True)
-        x[:] = 0
+        write(x), write(y)
+        return 1.0
 
-    cube = bench.run([vandal, spy], MARKED, trials=3, jobs=1)
-    assert cube["accuracy"].to_numpy().ravel().tolist() == [0, 1]
-    assert "WRITEABLE" in notes(cube)[0, 0, 0]
+    assert bench.run([vandal, spy], MARKED, trials=3, jobs=1)["accuracy"][1].item() == 1
+    x, y = np.arange(9.0), np.arange(9.0) ** 2
+    with contextlib.suppress(ValueError):
+        bench.infer(x, y, vandal)
+    assert (x[1], y[2]) == (1, 4)
+
+
+def test_the_arrays_addresses_say_nothing():
+    def address(x, y):
+        return bench.Verdict(1.0, details={"gap": y.ctypes.data - x.ctypes.data})
+
+    assert (bench.run(address, MARKED, trials=50, raw=True, jobs=1)["detail_gap"] == 320).all()
+
+
+def test_pairs_without_a_seed_are_none_that_a_run_scores():
+    unseeded = {pair.cause[0] for pair in bench.pairs(MARKED, trials=20)}
+    assert unseeded == {pair.cause[0] for pair in bench.pairs(MARKED, trials=20)}
+    assert not unseeded & {pair.cause[0] for seed in range(5) for pair in bench.pairs(MARKED, trials=20, seed=seed)}
 
 
 def test_results_depend_on_neither_workers_nor_company_nor_trials():

@@ -1,3 +1,4 @@
+import resource
 import signal
 import subprocess
 from pathlib import Path
@@ -36,7 +37,9 @@ def rigged(rng):
 
 def rigged(action):
     first = list(
-        bench.pairs("rigged", trials=3, plugins=[plugin("rigged = lambda rng: white(rng)", datasets=["rigged"])])
+        bench.pairs(
+            "rigged", trials=3, seed=0, plugins=[plugin("rigged = lambda rng: white(rng)", datasets=["rigged"])]
+        )
     )[2].cause[0]
     return RIGGED.format(first=float(first), action=action)
 
@@ -166,3 +169,51 @@ def test_a_run_in_which_nothing_succeeds_is_still_reported():
         in command("run", "--methods", "broken", "--datasets", "white", "--plugin", file, "--out", "c.nc").stdout
     )
     assert command("report", "c.nc", *(f"--out=r.{end}" for end in ("html", "md", "tex", "csv", "png"))).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "mess",
+    [
+        "sys.stdout.close()",
+        "with open(os.devnull, 'w') as sys.stdout: pass",
+        "sys.stdout = sys.stderr = None",
+        "os.chdir('/')",
+        "np.seterr(all='raise')",
+        "warnings.simplefilter('error')",
+    ],
+)
+def test_what_a_method_leaves_changed_does_not_harm_the_next(mess):
+    source = f"""
+    import sys, warnings
+    def messy(x, y):
+        {mess}
+        return 1.0
+    def tidy(x, y):
+        sys.stdout.write(str(np.log(0 * x[0]) * len(open("plugin.py").read())))
+        return 1.0
+    """
+    assert not bench.run("messy,tidy", "white", trials=2, jobs=1, plugins=[plugin(source, ["messy", "tidy"])])[
+        "status"
+    ].any()
+
+
+def test_a_method_that_always_hangs_is_given_up_for_the_whole_run():
+    source = """
+    def stuck(x, y): time.sleep(600)
+    def slow(x, y): return time.sleep(600 * (len(x) == 29)) or 1.0
+    """
+    file = plugin(source, ["stuck", "slow"])
+    status = bench.run("stuck,slow", "white", vary={"n": range(20, 30)}, trials=12, timeout=0.3, plugins=[file])[
+        "status"
+    ]
+    assert np.bincount(status[0].to_numpy().ravel()).tolist() == [0, 0, 5, 0, 0, 115]
+    assert status[1].to_numpy().tolist() == [[0] * 12] * 9 + [[2] * 3 + [5] * 9]
+
+
+def test_a_low_limit_on_open_files_means_fewer_workers():
+    done = subprocess.run(
+        [*BENCH, "run", "--methods", "onset", "--datasets", "delay", "--jobs", "16", "--out", "c.nc"],
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (24, 24)),
+    )
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -1,4 +1,5 @@
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -6,9 +7,10 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
-from support import BENCH, assert_same_results, command, plugin, wait_until
+from support import BENCH, STORED_CUBE, assert_same_results, command, plugin, wait_until
 
 import bench
 from bench.running.journal import Journal
@@ -59,7 +61,7 @@ def test_only_what_is_new_is_computed():
     ]:
         run(**change)
         assert calls() == new, change
-    assert command("cache").stdout.startswith("30 trials")
+    assert command("cache").stdout.startswith("28 trials")
     assert command("cache", "clear").stdout.startswith("0 trials")
 
 
@@ -161,7 +163,7 @@ def test_the_same_command_goes_on_where_it_stopped(sent):
 
 
 def test_a_full_disk_loses_neither_the_old_cube_nor_the_journal():
-    Path("cube.nc").write_text("the old cube")
+    shutil.copy(STORED_CUBE, "cube.nc")
     arguments = [
         *BENCH,
         "run",
@@ -185,7 +187,7 @@ def test_a_full_disk_loses_neither_the_old_cube_nor_the_journal():
     assert full.returncode == 2
     assert "The run goes on without it" in full.stderr
     assert "Cannot write cube.nc" in full.stderr
-    assert Path("cube.nc").read_text() == "the old cube"
+    assert Path("cube.nc").read_bytes() == STORED_CUBE.read_bytes()
     assert 0 < finished() < 3000
     assert_same_results(run("lead", trials=3000), run("lead", trials=3000, cache=False))
 
@@ -210,15 +212,67 @@ def test_a_damaged_journal_is_set_aside(damage):
     assert finished() == 4
 
 
-def test_an_import_that_the_source_hides_is_never_stale():
-    plugin(
-        "import importlib\nhelper = importlib.import_module('hel' + 'per')\ndef size(x, y): return helper.SIZE",
-        ["size"],
-    )
-    for size in (1, 22):
-        Path("helper.py").write_text(f"SIZE = {size}")
-        with pytest.warns(bench.BenchWarning, match="not kept in the journal.*helper"):
-            assert abs(run("size")["confidence"]).max() == size
+WEIGHTS = "os.path.join('model', 'wei' + 'ghts')"
+READERS = {
+    "a file, in each call": f"def weight(): return float(open({WEIGHTS}).read())",
+    "a file, on import": f"W = float(np.loadtxt({WEIGHTS}))\ndef weight(): return W",
+    "a file, in a thread": "from concurrent.futures import ThreadPoolExecutor\n"
+    f"def weight(): return float(ThreadPoolExecutor().submit(np.loadtxt, {WEIGHTS}).result())",
+    "a computed import": "import importlib\ndef weight(): return importlib.import_module('hel' + 'per').W",
+    "a module by its path": "import importlib.util as u\ns = u.spec_from_file_location('h', 'hel' + 'per.py')\n"
+    "h = u.module_from_spec(s); s.loader.exec_module(h)\ndef weight(): return h.W",
+    "a script's import": "import subprocess, sys\n"
+    "def weight(): return float(subprocess.check_output([sys.executable, '-B', 'script.py']))",
+    "a shell script's data": "def weight(): return float(os.popen('sh script.sh').read())",
+    "a C library": "def weight():\n    import h5py\n    with h5py.File('weights.h5') as file: return file['w'][()]",
+    "a folder's names": "def weight(): return len(os.listdir('folder'))",
+    "a file that is not there yet": "def weight():\n    try: return len(open('folder/' + '1').read()) + 2\n"
+    "    except OSError: return 1",
+}
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_a_result_holds_as_long_as_what_its_code_read(reader):
+    plugin(f"{READERS[reader]}\ndef weighed(x, y): return weight()", ["weighed"])
+    Path("script.py").write_text("import helper; print(helper.W)")
+    Path("script.sh").write_text("cat model/weights")
+    for weight in (1, 2):
+        for name, text in [("model/weights", weight), ("helper.py", f"W = {weight}"), (f"folder/{weight - 1}", "")]:
+            Path(name).parent.mkdir(exist_ok=True)
+            Path(name).write_text(str(text))
+        with h5py.File("weights.h5", "w") as file:
+            file["w"] = weight
+        cube = run("weighed", trials=1)
+        assert (abs(cube["confidence"].item()), cube.encoding["from_journal"]) == (weight, 0)
+        assert run("weighed", trials=1).encoding["from_journal"] == 1
+
+
+def test_a_plugins_files_do_not_cost_other_methods_their_results():
+    plugin("def weighed(x, y): return float(open('weights').read())", ["weighed"])
+    for weight, reused in ((1, 0), (2, 4)):
+        Path("weights").write_text(str(weight))
+        assert run("weighed,onset", "delay:delay=1:start=rest").encoding["from_journal"] == reused
+
+
+def test_no_cache_supersedes_what_is_filed(monkeypatch):
+    plugin("def weighed(x, y): return float(os.environ['WEIGHT'])", ["weighed"])
+    monkeypatch.setenv("WEIGHT", "1")
+    run("weighed", trials=6)
+    monkeypatch.setenv("WEIGHT", "2")
+    run("weighed", cache=False)
+    arguments = "--methods", "weighed", "--datasets", "white", "--trials", 6, "--plugin", "plugin.py", "--out", "c.nc"
+    assert "4 of 6 trials came from the journal" in command("run", *arguments).stdout
+    assert (abs(bench.load("c.nc")["confidence"]) == 2).all()
+
+
+def test_a_locked_journal_is_waited_for_once(monkeypatch):
+    first, connections, connect = run(), [], sqlite3.connect
+    with closing(connect(Journal().path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        monkeypatch.setattr(sqlite3, "connect", lambda path, timeout: connections.append(path) or connect(path, 0))
+        with pytest.warns(bench.BenchWarning, match="locked"):
+            assert_same_results(run("counted,lead").isel(method=[0]).drop_attrs(), first.drop_attrs())
+    assert len(connections) == 1
 
 
 def test_a_packages_own_files_are_in_the_key():

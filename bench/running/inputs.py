@@ -1,0 +1,168 @@
+"""The files that plugins read while they run. A filed result holds only as long as those are unchanged."""
+
+import hashlib
+import os
+import re
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from ..imports import is_installed
+
+MISSING, UNSTEADY = "missing", "changed during the run"
+# Past this many files, what a worker read is too much to check, and its results are not reused.
+MAX_INPUTS = 20_000
+
+_IGNORED = ("/proc/", "/sys/", "/dev/", str(Path(__file__).parents[1]) + os.sep)
+_READS = {"sqlite3.connect", "ctypes.dlopen", "os.listdir", "os.scandir"}
+_STARTS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}
+_QUOTED, _WORD = re.compile(r"""(?<=["'])[^"'\n]{1,250}\.\w+(?=["'])"""), re.compile(r"[\w./~+-]{1,250}")
+_LONGEST_SCRIPT = 2**20
+
+
+def state_of(path: str) -> str:
+    """A digest of a file's content, or of the names in a folder."""
+    try:
+        if os.path.isdir(path):
+            return hashlib.sha256(repr(sorted(os.listdir(path))).encode()).hexdigest()[:32]
+        if not os.path.isfile(path):
+            return UNSTEADY if os.path.exists(path) else MISSING
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+    except OSError:
+        return MISSING
+
+
+@dataclass
+class Input:
+    """A file as it was when first read, and the plugins' modules that read it. "" stands for any module."""
+
+    state: str
+    stamp: tuple[int, int] | None
+    readers: set[str] = field(default_factory=set)
+
+
+class Recorder:
+    """Notes what this process reads, through Python's audit events.
+
+    No event tells what a C library or another program opens. For those, a file counts as read if the
+    plugin's source, a parameter or a script that it runs spells out its name.
+    """
+
+    def __init__(self, packages: Collection[str]) -> None:
+        self._packages, self._began = packages, time.time_ns() - 10**7
+        self._inputs: dict[str, Input] = {}
+        self._written: set[str] = set()
+        self._named: set[str] = set()
+        self._thread = threading.local()
+
+    def inputs(self) -> dict[str, Input]:
+        """All that was read so far, by the path as it was given, without temporary files."""
+        for path, found in list(self._inputs.items()):
+            if found.stamp and found.stamp[0] > self._began and not os.path.exists(path):
+                del self._inputs[path]
+        return dict(self._inputs) if len(self._inputs) <= MAX_INPUTS else {"": Input(UNSTEADY, None, {""})}
+
+    def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """The hook for `sys.addaudithook`."""
+        if (event != "open" and event not in _READS and event not in _STARTS) or getattr(self._thread, "busy", False):
+            return
+        caller, stale = sys._getframe().f_back, False
+        importing = caller is not None and "importlib" in caller.f_code.co_filename
+        with self._quietly():
+            if event in _STARTS:
+                self._note_command(arguments)
+            elif isinstance(given := arguments[0], int) or not _may_be_input(path := os.fsdecode(given or ".")):
+                return
+            elif event == "open" and arguments[2] & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+                self._written.add(path)
+                if path in self._named:
+                    self._inputs.pop(path, None)
+            elif importing and event == "open":
+                if not (stale := path.endswith(".pyc")):
+                    # A module is read once, however many plugins import it.
+                    self._note(path, {""})
+            elif not importing:
+                self._named.discard(path)
+                self._note(path, self._readers(caller))
+        if stale:
+            # Bytecode misses an edit made within the same second. Refused this, Python reads the source.
+            raise FileNotFoundError(path)
+
+    def note_source(self, source: bytes, path: str, module: str) -> None:
+        """Count as read the data files that a local module names."""
+        self.note_names(_QUOTED.findall(source.decode(errors="replace")), os.path.dirname(path), module)
+
+    def note_names(self, texts: Iterable[str], folder: str = "", module: str = "") -> None:
+        """Count as read the data files that `texts` name, seen from `folder` or from the working folder."""
+        with self._quietly():
+            for path in _files_among(texts, folder):
+                if not path.endswith(".py") and path not in self._inputs:
+                    self._named.add(path)
+                    self._note(path, {module.partition(".")[0]})
+
+    def _note(self, path: str, readers: set[str]) -> None:
+        if path in self._written or len(self._inputs) > MAX_INPUTS:
+            return
+        stamp = None
+        with suppress(OSError):
+            status = os.stat(path)
+            stamp = status.st_mtime_ns, status.st_size
+        if (found := self._inputs.get(path)) is None:
+            found = self._inputs[path] = Input(state_of(path), stamp)
+        elif found.stamp != stamp and found.state != state_of(path):
+            found.state = UNSTEADY
+        found.readers |= readers
+
+    def _note_command(self, arguments: tuple[Any, ...]) -> None:
+        """Count as read the program, the files among its arguments, and the files that those name in turn."""
+        parts = [part for each in arguments for part in (each if isinstance(each, list | tuple) else [each])]
+        texts = [os.fsdecode(part) for part in parts if isinstance(part, str | bytes | os.PathLike)]
+        words = texts + _WORD.findall(" ".join(texts))
+        # A folder among the arguments may be the one that the program runs in.
+        folders = [text for text in texts if os.path.isdir(text)] or [""]
+        waiting = [path for folder in folders for path in _files_among([shutil.which(words[0]) or "", *words], folder)]
+        while waiting:
+            fresh = (path := waiting.pop()) not in self._inputs and path not in self._written
+            self._note(path, {""})
+            small = fresh and os.path.getsize(path) <= _LONGEST_SCRIPT
+            if small and b"\0" not in (script := Path(path).read_bytes()):
+                text = script.decode(errors="replace")
+                # "import helper" names helper.py.
+                named = [word + end for word in set(_WORD.findall(text)) for end in {"", Path(path).suffix}]
+                waiting += _files_among(named + _QUOTED.findall(text), os.path.dirname(path))
+
+    def _readers(self, frame: FrameType | None) -> set[str]:
+        found = set()
+        while frame:
+            if frame.f_code.co_filename in self._inputs:
+                return {""}
+            found.add(str(frame.f_globals.get("__name__")).partition(".")[0])
+            frame = frame.f_back
+        return found.intersection(self._packages) or {""}
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        """The recorder's own reading is no input, and its errors are not the plugin's."""
+        self._thread.busy = True
+        try:
+            with suppress(OSError, TypeError, ValueError, IndexError):
+                yield
+        finally:
+            self._thread.busy = False
+
+
+def _may_be_input(path: str) -> bool:
+    return not path.startswith(_IGNORED) and not is_installed(path)
+
+
+def _files_among(texts: Iterable[str], folder: str) -> set[str]:
+    paths = {os.path.join(start, os.path.expanduser(text)) for text in texts for start in ("", folder)}
+    return {path for path in paths if os.path.isfile(path) and _may_be_input(path)}
