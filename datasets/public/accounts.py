@@ -3,7 +3,6 @@
 import csv
 import itertools
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 from xml.etree import ElementTree
 
@@ -11,9 +10,12 @@ import numpy as np
 
 from bench import Between, InputError, Pair, Recorded, data_folder
 
+from .supplied import beside, found
+
 Count = Annotated[int, Between(1)]
 
 WINDOW_SECONDS = 2
+_ACCOUNT = "The data needs an account at {}. `bench list {}` says which files to put there."
 # The regions of the shanks on the day that the SIC papers used, for want of the metadata tables.
 _KNOWN_DAY, _KNOWN_REGIONS = "2006-4-9_", ["CA1"] * 4 + ["CA3"] * 4
 
@@ -21,15 +23,23 @@ _KNOWN_DAY, _KNOWN_REGIONS = "2006-4-9_", ["CA1"] * 4 + ["CA3"] * 4
 def connectomics(neurons: tuple[Count, Count] | None = None) -> Iterator[Pair]:
     """ChaLearn's simulated calcium imaging: one pair for each link that runs one way only.
 
-    Put fluorescence_NAME.txt and network_NAME.txt in the data folder's connectomics/.
+    Put fluorescence_NAME.txt and network_NAME.txt in the data folder's connectomics/. A recording without a
+    network, such as the challenge's valid and test, is left out.
 
     neurons: only the link between these two, counted from 1, as in 1..11.
     """
     import pandas as pd
 
-    for path in _found("connectomics", "fluorescence_*.txt", "https://www.kaggle.com/c/connectomics/data"):
+    paths = found(
+        "connectomics",
+        "fluorescence_*.txt",
+        _ACCOUNT.format("https://www.kaggle.com/c/connectomics/data", "connectomics"),
+    )
+    # If no recording has its network, the first one's is asked for.
+    labelled = [path for path in paths if path.with_name(path.name.replace("fluorescence", "network", 1)).is_file()]
+    for path in labelled or paths:
         name = path.stem.removeprefix("fluorescence_")
-        wiring = np.loadtxt(_beside(path, f"network_{name}.txt"), delimiter=",", ndmin=2)
+        wiring = np.loadtxt(beside(path, f"network_{name}.txt"), delimiter=",", ndmin=2)
         # A weight of -1 is a blocked link, which is no link.
         links = {(int(source), int(target)) for source, target, weight in wiring if weight > 0}
         traces = pd.read_csv(path, header=None).to_numpy(float).T
@@ -47,8 +57,8 @@ def hc3(per_shank: Count = 1, windows: Count = 300) -> Iterator[Pair]:
     per_shank: channels taken from each shank. The papers take all 8.
     windows: windows for each pair of channels, from the start.
     """
-    for path in _found("hc3", "*.eeg", "https://crcns.org/data-sets/hc/hc-3"):
-        layout = ElementTree.parse(_beside(path, f"{path.stem}.xml"))
+    for path in found("hc3", "*.eeg", _ACCOUNT.format("https://crcns.org/data-sets/hc/hc-3", "hc3")):
+        layout = ElementTree.parse(beside(path, f"{path.stem}.xml"))
         channels = int(layout.findtext("acquisitionSystem/nChannels", "0"))
         sample = np.dtype(f"<i{int(layout.findtext('acquisitionSystem/nBits', '16')) // 8}")
         length = round(WINDOW_SECONDS * float(layout.findtext("fieldPotentials/lfpSamplingRate", "0")))
@@ -77,21 +87,6 @@ def _regions(recording: str) -> list[str]:
     if recording.startswith(_KNOWN_DAY):
         return _KNOWN_REGIONS
     raise InputError(f"Which shanks of {recording} are in CA3? That needs its rows in {tables[0]} and {tables[1]}.")
-
-
-def _found(folder: str, pattern: str, address: str) -> list[Path]:
-    if paths := sorted((data_folder() / folder).rglob(pattern)):
-        return paths
-    raise InputError(
-        f"There is no {pattern} in {data_folder() / folder}. The data needs an account at {address}."
-        f" `bench list {folder}` says which files to put there."
-    )
-
-
-def _beside(path: Path, name: str) -> Path:
-    if not path.with_name(name).is_file():
-        raise InputError(f"{path} needs {name} beside it.")
-    return path.with_name(name)
 
 
 DATASETS = [

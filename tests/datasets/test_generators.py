@@ -117,7 +117,7 @@ def test_the_sensors_flaws():
 
 def test_only_the_datasets_about_noise_have_more_of_it_on_one_side():
     uneven = set()
-    for pair in bench.pairs("stress"):
+    for pair in bench.pairs("stress", seed=0):
         if "snr_db" not in pair.system or pair.system.startswith("sensor"):
             continue
         clean = one(re.sub(r":(cause_)?snr_db=[^:]*", "", pair.system) + ":snr_db=inf:cause_snr_db=inf")

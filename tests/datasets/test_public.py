@@ -1,11 +1,5 @@
 import csv
-import gzip
-import hashlib
-import io
-import threading
-import zipfile
 from collections import Counter
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -13,70 +7,6 @@ import pytest
 from support import command
 
 import bench
-from bench_datasets.public.download import obtain
-
-CONTENT = b"1 2\n3 4\n" * 5000
-SHA256 = hashlib.sha256(CONTENT).hexdigest()
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        archive = io.BytesIO()
-        with zipfile.ZipFile(archive, "w") as file:
-            file.writestr("folder/a.dat", CONTENT)
-        bodies = {
-            "/plain": CONTENT,
-            "/gzip": gzip.compress(CONTENT),
-            "/zip": archive.getvalue(),
-            "/other": b"5 6\n",
-            "/cut": CONTENT,
-        }
-        if self.path not in bodies:
-            return self.send_error(404)
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(bodies[self.path])))
-        self.end_headers()
-        return self.wfile.write(bodies[self.path][: 100 if self.path == "/cut" else None])
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
-        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{running.server_port}"
-        running.shutdown()
-
-
-@pytest.mark.parametrize("form", ["plain", "gzip", "zip"])
-def test_a_download_is_unpacked_checked_and_kept(server, form):
-    assert obtain("source/a.dat", SHA256, [f"{server}/gone", f"{server}/{form}"]).read_bytes() == CONTENT
-    assert obtain("source/a.dat", SHA256, []) == bench.data_folder() / "source" / "a.dat"
-
-
-@pytest.mark.parametrize(
-    ("form", "reason"), [("cut", "connection failed"), ("other", "wrong checksum"), ("gone", "HTTP 404")]
-)
-def test_a_failed_download_leaves_nothing_and_says_what_to_do(server, form, reason):
-    with pytest.raises(bench.InputError, match=rf"(?s)source/a.dat.*/{form}.*{reason}.*put it at .*data/source/a.dat"):
-        obtain("source/a.dat", SHA256, [f"{server}/{form}"])
-    assert not [path for path in bench.data_folder().rglob("*") if path.is_file()]
-
-
-def test_a_changed_file_is_refused_and_kept():
-    Path("data").mkdir()
-    Path("data/a.dat").write_text("mine")
-    with pytest.raises(bench.InputError, match="checksum"):
-        obtain("a.dat", SHA256, [])
-    assert Path("data/a.dat").read_text() == "mine"
-
-
-def test_offline_there_is_one_message():
-    result = command("fetch", "gas-furnace")
-    assert result.exit_code == 2
-    assert "openmv.net/file/gas-furnace.csv" in result.stderr
 
 
 def test_the_catalogue_holds_the_published_list(real_data):
@@ -118,6 +48,11 @@ def test_connectomics_takes_one_way_links_only():
     (folder / "network_net.txt").write_text("1,2,1\n2,1,1\n3,1,1\n1,3,-1\n2,4,-1\n4,3,1\n")
     assert [(pair.cause[0] + 1, pair.effect[0] + 1) for pair in bench.pairs("connectomics")] == [(3, 1), (4, 3)]
     assert len(list(bench.pairs("connectomics:neurons=1..3"))) == 1
+    (folder / "fluorescence_valid.txt").write_text("1,2\n")
+    assert len(list(bench.pairs("connectomics"))) == 2
+    (folder / "network_net.txt").unlink()
+    with pytest.raises(bench.InputError, match=r"needs network_net\.txt"):
+        next(bench.pairs("connectomics"))
 
 
 def write_recording(name):
