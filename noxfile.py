@@ -1,7 +1,6 @@
 """`nox` runs lint, types and tests. `nox -l` lists the sessions that measure and publish."""
 
 import argparse
-import re
 import tomllib
 from pathlib import Path
 
@@ -85,7 +84,7 @@ def leaderboard(session):
     plugins = [f"--plugin={file}" for file in extra.plugin]
     runs = [[], ["--methods", SLOW_METHODS, "--trials", SLOW_TRIALS]]
     runs += [["--methods", ",".join(extra.methods), *plugins]] * bool(extra.methods)
-    every_cube, tables = [], []
+    every_cube = []
     for study in sorted(STUDIES.glob("*.toml")):
         cubes = [RESULTS / "runs" / f"{study.stem}-{number}.nc" for number in range(len(runs))]
         for options, cube in zip(runs, cubes, strict=True):
@@ -96,9 +95,7 @@ def leaderboard(session):
         outputs.append(RESULTS / "runs" / f"{study.stem}.html")
         session.run("bench", "report", *cubes, *(f"--out={path}" for path in outputs))
         every_cube += cubes
-        tables.append(outputs[0])
     session.run("bench", "report", *every_cube, "--out", RESULTS / "map.png")
-    table = session.run("python", "-m", "bench_studies.headline", *tables, silent=True)
-    readme = Path("README.md")
-    marked = r"(?s)(?<=<!-- headline -->\n).*(?=<!-- /headline -->)"
-    readme.write_text(re.sub(marked, lambda _: table, readme.read_text("utf-8")), "utf-8")
+    session.run(
+        "python", "-m", "bench_studies.headline", "README.md", RESULTS / "runs", "measured", "stress", "synthetic"
+    )

@@ -25,7 +25,7 @@ def bench_methods() -> Iterable[Method]:
 
 @hookspec
 def bench_datasets() -> Iterable[Synthetic | Recorded]:
-    """Sources of pairs with a known direction."""
+    """CodeFingerprints of pairs with a known direction."""
     raise NotImplementedError
 
 

@@ -40,9 +40,9 @@ class _Commands(click.Group):
             ctx.exit(130)
 
     def _add_from_plugins(self) -> None:
-        from .. import plugins
+        from ..plugins import discovery
 
-        for _, command in plugins.gather("bench_commands", plugins.installed()):
+        for _, command in discovery.gather("bench_commands", discovery.installed()):
             if isinstance(command, click.Command) and command.name not in self.commands:
                 self.add_command(command)
 

@@ -14,7 +14,7 @@ from .options import parse_vary, plugin_option, vary_option
 def fetch(datasets: tuple[str, ...], plugins: tuple[str, ...]) -> None:
     """Download recorded datasets ahead of their first use.
 
-    Without DATASETS, the group `measured`. BENCH_DATA moves the folder.
+    Without DATASETS, all that can be downloaded without an account. BENCH_DATA moves the folder.
 
     \b
     Examples:
@@ -23,16 +23,16 @@ def fetch(datasets: tuple[str, ...], plugins: tuple[str, ...]) -> None:
     """
     from ..contract import Recorded
     from ..folders import data_folder
-    from ..registry import load_registry
-    from ..selection import choose_datasets
+    from ..planning.selection import choose_datasets
+    from ..plugins.registry import load_registry
 
-    for group, _ in choose_datasets(datasets or ["measured"], load_registry(plugins)):
+    for group, _ in choose_datasets(datasets or ["all"], load_registry(plugins)):
         for dataset in group:
             if isinstance(dataset, Recorded) and dataset.fetch:
                 with blamed_on(f"The dataset {dataset.name} cannot be fetched."):
                     dataset.fetch()
                 click.echo(f"{dataset.name}: ready in {data_folder()}")
-            else:
+            elif datasets:
                 click.echo(f"{dataset.name}: nothing to download. `bench list {dataset.name}` says what it needs.")
 
 
@@ -66,10 +66,10 @@ def export(
       bench export fir:taps=20 --trials 5 --out my-pairs
       bench run --methods sic --datasets my-pairs/pairs.toml
     """
-    from ..export import LIST_NAME, write_pair_list
-    from ..registry import load_registry
-    from ..sampling import pairs
-    from ..selection import choose_datasets, listed
+    from ..planning.sampling import pairs
+    from ..planning.selection import choose_datasets, listed
+    from ..plugins.registry import load_registry
+    from ..report.export import LIST_NAME, write_pair_list
 
     chosen = [dataset for group, _ in choose_datasets(datasets, load_registry(plugins)) for dataset in group]
     name = Path(listed(datasets)[0].partition(":")[0]).stem

@@ -47,31 +47,36 @@ def infer(
         raise InputError("Give one file, or two to be joined on time.")
     if all_pairs and (x or y or plot or len(files) > 1):
         raise InputError("--all-pairs takes one file, and none of --x, --y and --plot.")
+    from ..inference import answers, wording
+    from ..plugins.registry import load_registry
     from ..reading.series import read_all_pairs, read_pair
     from ..reading.table import Options
-    from ..registry import load_registry
-    from ..report import answer
 
     registry = load_registry(plugins)
-    choices = answer.panel_of(methods, registry)
+    choices = answers.panel_of(methods, registry)
     if all_pairs:
-        result: answer.Answer | answer.Survey = answer.survey(read_all_pairs(files[0], Options(**reading)), choices[0])
+        result: answers.Answer | answers.Survey = answers.survey(
+            read_all_pairs(files[0], Options(**reading)), choices[0]
+        )
     else:
         if plot:
-            from ..report import evidence, style
+            from ..inference.plot import answer_figure
+            from ..report import style
 
             style.check_figure_path(plot)
         pair = read_pair(files, x, y, Options(**reading))
-        result = answer.consult(pair, choices)
+        result = answers.ask_methods(pair, choices)
     if as_json:
         import json
 
         for note in result.notes:
             click.echo(f"Note: {note}", err=True)
         click.echo(json.dumps(result.as_json(), allow_nan=False, indent=2))
+    elif isinstance(result, answers.Answer):
+        wording.print_answer(result)
     else:
-        result.print()
-    if plot and isinstance(result, answer.Answer):
-        style.save_figure(evidence.evidence(pair, result.headline, registry), plot)
+        wording.print_survey(result)
+    if plot and isinstance(result, answers.Answer):
+        style.save_figure(answer_figure(pair, wording.headline(result), registry), plot)
     if result.failed:
         raise SystemExit(1)

@@ -2,6 +2,7 @@
 
 import click
 
+from ..defaults import DEFAULT_METHOD
 from .options import plugin_option
 
 
@@ -17,15 +18,15 @@ def new(name: str, plugins: tuple[str, ...]) -> None:
       pip install -e ./my-method
       bench check my-method
     """
-    from ..kit.scaffold import write_package
-    from ..registry import load_registry
+    from ..plugins.registry import load_registry
+    from ..plugins.scaffold import write_package
 
     folder, module = write_package(name, load_registry(plugins))
     click.echo(
         f"Wrote {folder}/. The method is in {folder / module}. Next:\n\n"
         f"  pip install -e ./{folder}\n"
         f"  bench check {name}\n"
-        f"  bench run --methods {name},granger-fast --datasets {name}-demo,fir"
+        f"  bench run --methods {name},{DEFAULT_METHOD} --datasets {name}-demo"
     )
 
 
@@ -42,8 +43,8 @@ def check(names: tuple[str, ...], plugins: tuple[str, ...]) -> None:
       bench check sic
       bench check lead echo-demo --plugin lead.py
     """
-    from ..console import console, text
-    from ..kit.checks import checks
+    from ..planning.checks import checks
+    from ..report.console import console, text
 
     failures, found = 0, checks(names, plugins=plugins)
     for each in found:

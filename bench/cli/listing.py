@@ -17,8 +17,8 @@ def list_command(name: str | None, plugins: tuple[str, ...]) -> None:
       bench list sic
       bench list stress
     """
-    from ..overview import print_entry, print_overview
-    from ..registry import load_registry
+    from ..plugins.registry import load_registry
+    from ..report.listing import print_entry, print_overview
 
     registry = load_registry(plugins)
     if name is None:

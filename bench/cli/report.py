@@ -25,10 +25,10 @@ def report(cubes: tuple[str, ...], out: tuple[str, ...], plugins: tuple[str, ...
       bench report study.nc
       bench report study.nc more.nc --out report.html
     """
-    from ..merging import merge
+    from ..cube.merging import merge
+    from ..cube.storage import load
     from ..report.documents import write_report
     from ..report.terminal import print_report
-    from ..storage import load
 
     cube = merge([load(path) for path in cubes])
     if not out:

@@ -3,13 +3,16 @@
 import signal
 import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..defaults import DEFAULT_TIMEOUT, DEFAULT_TRIALS
 from ..errors import InputError, unknown
 from .options import parse_vary, plugin_option, vary_option
+
+if TYPE_CHECKING:
+    from ..planning.plan import Plan
 
 
 def _read_study(ctx: click.Context, _: click.Parameter, path: Path | None) -> None:
@@ -18,8 +21,8 @@ def _read_study(ctx: click.Context, _: click.Parameter, path: Path | None) -> No
         return
     import tomllib
 
-    from ..parameters import as_text
-    from ..selection import as_pair_list, listed
+    from ..planning.selection import as_pair_list, listed
+    from ..plugins.parameters import as_text
 
     if not path.exists() and not path.suffix:
         raise InputError(f"There is no study file {path}. In a list of names, put no blank after a comma.")
@@ -77,28 +80,33 @@ def run(vary: tuple[str, ...], dry_run: bool, out: str | None, **options: Any) -
       bench run --methods sic:segment=64,granger:lag=5 --datasets fir:taps=20 --vary snr_db=inf,20,0
       bench run study.toml
     """
-    selection = {name: options.pop(name) for name in ("methods", "datasets", "trials", "seed", "raw", "plugins")}
-    selection["vary"] = parse_vary(vary)
-    if dry_run:
-        _print_size(selection)
-        return
+    from ..cube.storage import check_destination
+    from ..planning.plan import make_plan
     from ..running import runner
+    from ..running.interruption import Interrupted
+    from ..running.limits import parse_limits
 
-    out = out or _new_path()
+    selection = {name: options[name] for name in ("methods", "datasets", "trials", "seed", "raw", "plugins")}
+    limits = parse_limits(options["jobs"], options["timeout"], options["memory"])
+    if not dry_run:
+        check_destination(out := out or _new_path())
+    plan = make_plan(**selection, vary=parse_vary(vary))
+    if dry_run:
+        _print_size(plan)
+        return
     # A cluster's batch system ends a job with SIGTERM, which should save as much as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    cache, client = not options.pop("no_cache"), options.pop("scheduler")
     try:
-        cube = runner.run(**selection, **options, cache=cache, client=client, out=out)
-    except runner.Interrupted as stop:
-        resume = " The same command goes on from here." if cache else ""
+        cube = runner.execute(plan, limits, not options["no_cache"], options["scheduler"], out)
+    except Interrupted as stop:
+        resume = "" if options["no_cache"] else " The same command goes on from here."
         click.echo(f"Interrupted. The finished trials are in {stop.path}.{resume}", err=True)
         raise
-    from ..cube import attempted, failed
+    from ..cube.views import failed
     from ..report.terminal import print_report
 
     print_report(cube)
-    click.echo(f"{cube.encoding['from_journal']:,} of {attempted(cube).sum():,} trials came from the journal.")
+    click.echo(runner.journal_line(cube, plan))
     click.echo(f"Saved {out}")
     if failed(cube).any():
         raise SystemExit(1)
@@ -110,14 +118,12 @@ def _new_path() -> str:
     return str(Path("results", "runs", f"{time.strftime('%Y%m%d-%H%M%S')}-{token_hex(2)}.nc"))
 
 
-def _print_size(selection: dict[str, Any]) -> None:
+def _print_size(plan: "Plan") -> None:
     import math
     from collections import Counter
 
-    from ..plan import make_plan
-    from ..running.results import BYTES_PER_CELL
+    from ..cube.schema import BYTES_PER_CELL
 
-    plan = make_plan(**selection)
     for name, count in Counter(condition.dataset.name for condition in plan.conditions).items():
         click.echo(f"{name}: {count:,} condition{'s' * (count != 1)}")
     megabytes = math.prod(plan.shape) * BYTES_PER_CELL / 1e6

@@ -5,8 +5,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ..contract import Array
+from ..contract.validation import as_pair, read_only
 from ..errors import InputError
-from ..validation import as_pair, read_only
 
 
 def checked(x: ArrayLike, y: ArrayLike, names: tuple[str, str] = ("x", "y")) -> tuple[Array, Array]:

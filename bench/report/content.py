@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..cube import attempted, cells, controls, failed, provenance
-from ..running.results import Status
-from ..scoring.scores import leaderboard, scores, split
+from ..cube.schema import METHOD, Status
+from ..cube.views import attempted, cells, controls, failed, provenance, restored, split
+from ..scoring.leaderboard import leaderboard, scores
 from ..scoring.shortcuts import shortcuts
 
-MOST_FAILURES = 200
+MAX_FAILURES = 200
 
 # The leaderboard's columns: their headings, and what they mean.
 _COLUMNS = {
@@ -28,7 +28,7 @@ _COLUMNS = {
 
 
 @dataclass(frozen=True)
-class Sheet:
+class TextTable:
     """A table of text. Its first `left` columns hold words, and the others numbers."""
 
     title: str
@@ -41,6 +41,7 @@ class Report:
     """The parts of a cube's report, each worked out when first asked for."""
 
     def __init__(self, cube: xr.Dataset) -> None:
+        cube = restored(cube)
         self.cube, self.record, self.board = cube, provenance(cube), leaderboard(cube)
         self._controls = controls(cube)
         self.order: list[str] = sorted(self.board.index, key=self._controls.__contains__)
@@ -49,7 +50,7 @@ class Report:
     def scope(self) -> str:
         """What was run, in a line."""
         counts = {
-            "method": self.cube.sizes["method"],
+            "method": self.cube.sizes[METHOD],
             "dataset": len(set(self.cube["dataset"].to_numpy())),
             "condition": self.cube.sizes["condition"],
             "trial": int(attempted(self.cube).sum()),
@@ -65,7 +66,7 @@ class Report:
         blocks = {name: scores(part) for name, part in split(self.cube, "dataset")}
         return pd.DataFrame(pd.concat(blocks, names=["dataset"]))
 
-    def overall(self) -> Sheet:
+    def overall(self) -> TextTable:
         """The leaderboard. Columns that have nothing to say are left out."""
         shown, rows = self._shown_columns(), []
         for label in self.order:
@@ -76,20 +77,20 @@ class Report:
             numbers = [percent(row[name]) for name in shown]
             rows.append([rank, self._marked(label), numbers[0], interval, *numbers[1:], duration(row["seconds"])])
         headings = [_COLUMNS[name][0] for name in shown]
-        return Sheet(
+        return TextTable(
             "Overall, in percent", ["rank", "method", headings[0], "95% interval", *headings[1:], "time"], rows, 2
         )
 
-    def datasets(self) -> list[Sheet]:
+    def datasets(self) -> list[TextTable]:
         """Accuracy by dataset, and false calls where pairs are unlinked."""
         sheets = []
         for column, title in (("accuracy", "Accuracy by dataset"), ("false_calls", "False calls by dataset")):
             table = self.by_dataset[column].unstack(sort=False)[self.order].dropna(how="all")
             rows = [[str(name), *map(percent, row)] for name, row in table.iterrows()]
-            sheets += [Sheet(f"{title}, in percent", ["dataset", *self.order], rows)] * bool(rows)
+            sheets += [TextTable(f"{title}, in percent", ["dataset", *self.order], rows)] * bool(rows)
         return sheets
 
-    def failures(self) -> Sheet:
+    def failures(self) -> TextTable:
         """The commonest failures: the method, the status, the message, where it first happened, and how often."""
         broke, messages = failed(self.cube), self.cube["message"].to_numpy()
         method, condition, _ = np.nonzero(broke)
@@ -102,12 +103,14 @@ class Report:
             )
         )
         first = dict(zip(kinds[::-1], self.cube["condition"].to_numpy()[condition[::-1]], strict=True))
-        labels = self.cube["method"].to_numpy()
+        labels = self.cube[METHOD].to_numpy()
         rows = [
             [str(labels[kind[0]]), Status(kind[1]).name.lower(), str(messages[kind[2]]), str(first[kind]), f"{count:,}"]
-            for kind, count in Counter(kinds).most_common(MOST_FAILURES)
+            for kind, count in Counter(kinds).most_common(MAX_FAILURES)
         ]
-        return Sheet(f"Failures: {len(kinds):,} trials", ["method", "status", "message", "first in", "trials"], rows, 4)
+        return TextTable(
+            f"Failures: {len(kinds):,} trials", ["method", "status", "message", "first in", "trials"], rows, 4
+        )
 
     def legend(self) -> list[str]:
         """How to read the leaderboard."""
@@ -128,7 +131,7 @@ class Report:
         """What a reader must know before citing the numbers."""
         lines, counts = [], attempted(self.cube).sum(axis=2)
         planned = (cells(self.cube, "draw") >= 0).sum(axis=1)
-        for label, own in zip(self.cube["method"].to_numpy(), counts, strict=True):
+        for label, own in zip(self.cube[METHOD].to_numpy(), counts, strict=True):
             if (own < planned).any():
                 gap = f", and none in {np.count_nonzero(own == 0)} of the conditions" if not own.all() else ""
                 lines.append(f"{label} has results for {own.sum():,} of {planned.sum():,} pairs{gap}.")

@@ -8,11 +8,11 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
-from ..cube import provenance
+from ..cube.views import provenance
 from ..errors import InputError
 from ..folders import StrPath, atomic
-from ..scoring.scores import leaderboard
-from .content import Report, Sheet
+from ..scoring.leaderboard import leaderboard
+from .content import Report, TextTable
 
 _LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -41,11 +41,12 @@ def write_report(cube: xr.Dataset, path: StrPath) -> None:
         with atomic(path) as draft:
             draft.write_text(content, "utf-8")
         return
-    from .. import figures
+    from .figures import accuracy_map
+    from .style import FORMATS, save_figure
 
-    if suffix not in figures.FORMATS:
-        raise InputError(f"A report's name must end in {', '.join([*_WRITERS, *figures.FORMATS])}, unlike {path}.")
-    figures.save_figure(figures.accuracy_map(cube, "dataset"), path)
+    if suffix not in FORMATS:
+        raise InputError(f"A report's name must end in {', '.join([*_WRITERS, *FORMATS])}, unlike {path}.")
+    save_figure(accuracy_map(cube, "dataset"), path)
 
 
 def _html(cube: xr.Dataset) -> str:
@@ -59,7 +60,7 @@ def _markdown(cube: xr.Dataset) -> str:
         escaped = re.sub(r"([\\`*_\[\]|#~$!])", r"\\\1", " ".join(cell.split()))
         return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
-    def grid(sheet: Sheet) -> str:
+    def grid(sheet: TextTable) -> str:
         rule = ["---" if place < sheet.left else "---:" for place in range(len(sheet.headers))]
         lines = [map(plain, sheet.headers), rule, *(map(plain, row) for row in sheet.rows)]
         return f"## {sheet.title}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
@@ -83,7 +84,7 @@ def _latex(cube: xr.Dataset) -> str:
     def plain(cell: str) -> str:
         return "".join(_LATEX.get(letter, letter) for letter in " ".join(cell.split()))
 
-    def float_of(sheet: Sheet, caption: str) -> str:
+    def float_of(sheet: TextTable, caption: str) -> str:
         head, *rows = (" & ".join(map(plain, row)) + r" \\" for row in [sheet.headers, *sheet.rows])
         columns = "l" * sheet.left + "r" * (len(sheet.headers) - sheet.left)
         body = [

@@ -8,10 +8,12 @@ import jinja2
 import numpy as np
 from matplotlib.figure import Figure
 
-from .. import figures
+from ..cube.schema import METHOD
+from . import figures
 from .content import Report, percent
+from .style import styled
 
-_MOST_CONDITIONS, _MOST_SLICES = 2000, 60
+_MAX_CONDITIONS, _MAX_SLICES = 2000, 60
 
 
 def page(report: Report) -> str:
@@ -20,7 +22,7 @@ def page(report: Report) -> str:
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     by_dataset = report.by_dataset["accuracy"].unstack(sort=False)[report.order]
-    by_condition = cube["accuracy"].sel({"method": report.order}).transpose("condition", "method")[:_MOST_CONDITIONS]
+    by_condition = cube["accuracy"].sel({METHOD: report.order}).transpose("condition", METHOD)[:_MAX_CONDITIONS]
     slices = figures.slices(cube)
     return environment.get_template("report.html").render(
         report=report,
@@ -30,8 +32,8 @@ def page(report: Report) -> str:
         hidden_conditions=cube.sizes["condition"] - len(by_condition),
         coverage=_embedded(figures.accuracy_coverage(cube)),
         time=_embedded(figures.accuracy_time(cube)),
-        slices=[(*names, _embedded(figures.along(cube, *names))) for names in slices[:_MOST_SLICES]],
-        hidden_slices=len(slices[_MOST_SLICES:]),
+        slices=[(*names, _embedded(figures.along(cube, *names))) for names in slices[:_MAX_SLICES]],
+        hidden_slices=len(slices[_MAX_SLICES:]),
     )
 
 
@@ -53,6 +55,6 @@ def _map_rows(names: np.ndarray, accuracies: np.ndarray) -> list[tuple[str, list
 def _embedded(figure: Figure) -> str:
     """A figure as the address of an image, in which nothing can run."""
     buffer = io.BytesIO()
-    with figures.styled():
+    with styled():
         figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
     return "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import xarray as xr
 
-from ..console import console, table, text
-from .content import Report, Sheet
+from .console import console, table, text
+from .content import Report, TextTable
 
-_MOST_FAILURES, _LONGEST_MESSAGE = 12, 300
+_MAX_FAILURES, _LONGEST_MESSAGE = 12, 300
 
 
 def print_report(cube: xr.Dataset) -> None:
@@ -28,16 +28,16 @@ def print_report(cube: xr.Dataset) -> None:
         out.print(text(line, "yellow"))
     if (failures := report.failures()).rows:
         out.print(text(f"\n{failures.title}", "bold red"))
-        for method, status, message, condition, count in failures.rows[:_MOST_FAILURES]:
+        for method, status, message, condition, count in failures.rows[:_MAX_FAILURES]:
             out.print(
                 text(f"{method}, {count} × {status}, first in {condition}: {message[:_LONGEST_MESSAGE]}"),
                 soft_wrap=True,
             )
-        if len(failures.rows) > _MOST_FAILURES:
+        if len(failures.rows) > _MAX_FAILURES:
             out.print("`bench report CUBE --out report.html` lists more.")
 
 
-def _fitted(sheet: Sheet, width: int) -> Iterator[Sheet]:
+def _fitted(sheet: TextTable, width: int) -> Iterator[TextTable]:
     """The sheet in as many parts as the screen needs, each with the columns of words."""
     widths = [2 + max(map(len, column)) for column in zip(sheet.headers, *sheet.rows, strict=True)]
     parts: list[list[int]] = []

@@ -1,4 +1,4 @@
-"""From a run's table to the cube: coordinates, provenance and all."""
+"""From a run's results to the cube: coordinates, provenance and all."""
 
 import json
 import os
@@ -9,45 +9,38 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..contract import DETAIL_PREFIX, Recorded
-from ..cube import CELL, FORMAT_VERSION, parameter_column, with_accuracy
-from ..parameters import as_text
-from ..plan import Plan
-from ..sampling import draw_of, first_draw
+from ..contract import Recorded
+from ..cube.schema import FORMAT_VERSION, METHOD, VARIABLES, variable
+from ..cube.views import parameter_column, with_accuracy
+from ..planning.plan import Plan
+from ..planning.sampling import draw_of, first_draw
+from ..plugins.parameters import as_text, parameters_of
+from .fingerprints import digest
 from .packing import PackedPlan
-from .results import UNKNOWN, Status, Table
-from .sources import digest
+from .results import Results
 
 
-def assemble(packed: PackedPlan, table: Table) -> xr.Dataset:
+def assemble(packed: PackedPlan, results: Results) -> xr.Dataset:
     """The cube. It is the same whichever workers finished which cells when."""
     plan = packed.plan
     trials = np.arange(plan.shape[2])
     padding = trials >= np.array([[condition.count(plan.trials)] for condition in plan.conditions])
     firsts = np.array([[first_draw(plan.seed, condition)] for condition in plan.conditions], np.uint64)
     draws = np.where(padding, -1, draw_of(firsts, trials.astype(np.uint64)).astype(np.int64))
-    texts = np.array(list(table.notes), dtype=object)
-    used = np.flatnonzero(np.bincount(table.note.ravel(), minlength=len(texts)) | (texts == ""))
+    arrays, texts = results.arrays, np.array(list(results.notes), dtype=object)
+    used = np.flatnonzero(np.bincount(arrays["note"].ravel(), minlength=len(texts)) | (texts == ""))
     order = used[np.argsort(texts[used])]
     renumbered = np.zeros(len(texts), np.int32)
     renumbered[order] = np.arange(len(order))
-    flags = {
-        "flag_values": np.array(list(Status), np.int8),
-        "flag_meanings": " ".join(status.name.lower() for status in Status),
+    arrays = arrays | {"note": renumbered[arrays["note"]], "linked": _linked(plan, results) & ~padding, "draw": draws}
+    variables: dict[str, Any] = {
+        name: (variable(name).dims, values, variable(name).attrs)
+        for name, values in sorted(arrays.items())
+        if name in VARIABLES or not np.isnan(values).all()
     }
-    details = {name: values for name, values in sorted(table.details.items()) if not np.isnan(values).all()}
-    variables = {
-        **{name: (CELL, values) for name, values in table.numbers.items()},
-        "decided": (CELL, table.decided),
-        "status": (CELL, table.status, flags),
-        "note": (CELL, renumbered[table.note], {"comment": "an index into message"}),
-        "message": ("text", texts[order]),
-        "linked": (CELL[1:], _linked(plan, table) & ~padding),
-        "draw": (CELL[1:], draws),
-        **{DETAIL_PREFIX + name: (CELL, values) for name, values in details.items()},
-    }
+    variables["message"] = "text", texts[order]
     coordinates = {
-        "method": [choice.label for choice in plan.methods],
+        METHOD: [choice.label for choice in plan.methods],
         "condition": [condition.label for condition in plan.conditions],
         "trial": trials,
         **{name: ("condition", column) for name, column in _condition_columns(packed).items()},
@@ -56,10 +49,10 @@ def assemble(packed: PackedPlan, table: Table) -> xr.Dataset:
     return with_accuracy(xr.Dataset(variables, coordinates, attributes))
 
 
-def _linked(plan: Plan, table: Table) -> np.ndarray:
+def _linked(plan: Plan, results: Results) -> np.ndarray:
     """A pair that no worker lived to report on counts as most of its condition's do."""
-    usual = (table.linked == 1).sum(axis=1) >= (table.linked == 0).sum(axis=1)
-    linked: np.ndarray = np.where(table.linked == UNKNOWN, usual[:, None], table.linked == 1)
+    usual = 2 * results.arrays["linked"].sum(axis=1) >= results.drawn.sum(axis=1)
+    linked: np.ndarray = np.where(results.drawn, results.arrays["linked"], usual[:, None])
     for index, condition in enumerate(plan.conditions):
         linked[index, : len(condition.pairs)] = [pair.linked for pair in condition.pairs]
     return linked
@@ -72,7 +65,7 @@ def _condition_columns(packed: PackedPlan) -> dict[str, Any]:
     defaults = {
         name: parameter.default
         for distortion in distortions
-        for name, parameter in distortion.parameters.items()
+        for name, parameter in parameters_of(distortion).items()
         if name in named
     }
     rows = [defaults | condition.shown | condition.values for condition in conditions]
@@ -88,9 +81,9 @@ def _condition_columns(packed: PackedPlan) -> dict[str, Any]:
 
 def _provenance(packed: PackedPlan) -> dict[str, Any]:
     plan = packed.plan
-    sources: dict[str, set[str]] = {}
+    prints: dict[str, set[str]] = {}
     for condition in plan.conditions:
-        sources.setdefault(condition.dataset.name, set()).add(packed.source_print(condition))
+        prints.setdefault(condition.dataset.name, set()).add(packed.source_print(condition))
     ours = {"python": platform.python_version(), "causal-direction-bench": metadata.version("causal-direction-bench")}
     return {
         "commands": [plan.command],
@@ -98,11 +91,11 @@ def _provenance(packed: PackedPlan) -> dict[str, Any]:
         "seed": plan.seed,
         "trials": plan.trials,
         "raw": plan.raw,
-        "versions": ours | dict(sorted(packed.sources.versions.items())),
+        "versions": ours | dict(sorted(packed.code.versions.items())),
         "distortions": {
             name: as_text(parameter.default)
             for distortion in plan.registry.distortions.values()
-            for name, parameter in distortion.parameters.items()
+            for name, parameter in parameters_of(distortion).items()
         },
         "threads": 1,
         "machine": {"system": platform.system(), "processor": platform.machine(), "cores": os.cpu_count()},
@@ -123,7 +116,7 @@ def _provenance(packed: PackedPlan) -> dict[str, Any]:
                 "summary": dataset.summary,
                 "groups": list(dataset.groups),
                 "credit": dataset.credit,
-                "fingerprint": digest(*sorted(sources[dataset.name])),
+                "fingerprint": digest(*sorted(prints[dataset.name])),
             }
             for dataset in dict.fromkeys(condition.dataset for condition in plan.conditions)
         },

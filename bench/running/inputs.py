@@ -14,7 +14,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from ..imports import is_installed
+from ..plugins.imports import is_installed
 
 MISSING, UNSTEADY = "missing", "changed during the run"
 # Past this many files, what a worker read is too much to check, and its results are not reused.

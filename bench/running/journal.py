@@ -1,5 +1,6 @@
 """Finished trials, kept in SQLite so that no run computes them twice."""
 
+import io
 import json
 import sqlite3
 import time
@@ -15,7 +16,7 @@ import numpy as np
 from ..errors import BenchWarning
 from ..folders import cache_folder
 from .inputs import UNSTEADY, state_of
-from .results import COLUMNS, Block
+from .results import Block
 
 _SCHEMA = """
 PRAGMA synchronous = OFF;
@@ -59,11 +60,13 @@ class Journal:
         for key, block, inputs in blocks:
             if UNSTEADY in inputs.values():
                 continue
-            rows, labels = (
-                block.rows.astype("<f8").tobytes(),
-                json.dumps([block.notes, block.details, inputs]).encode(),
+            arrays = block.columns | {"trial": block.trials}
+            rows, types = (
+                b"".join(each.tobytes() for each in arrays.values()),
+                {name: each.dtype.str for name, each in arrays.items()},
             )
-            records.append((key, len(block.rows), rows, labels, _checksum(key, rows, labels)))
+            labels = json.dumps([types, block.notes, inputs]).encode()
+            records.append((key, len(block.trials), rows, labels, _checksum(key, rows, labels)))
         with self._tolerated(), self._open() as connection:
             connection.executemany("INSERT INTO blocks VALUES (?, ?, ?, ?, ?)", records)
 
@@ -133,5 +136,7 @@ def _checksum(key: str, rows: bytes, labels: bytes) -> int:
 def _decoded(key: str, rows: object, labels: object, checksum: object) -> tuple[Block, dict[str, str]]:
     if not (isinstance(rows, bytes) and isinstance(labels, bytes) and _checksum(key, rows, labels) == checksum):
         raise _DamagedError
-    notes, details, inputs = json.loads(labels)
-    return Block(np.frombuffer(rows, "<f8").reshape(-1, len(COLUMNS) + len(details)), notes, details), inputs
+    (types, notes, inputs), stream = json.loads(labels), io.BytesIO(rows)
+    count = len(rows) // sum(np.dtype(each).itemsize for each in types.values())
+    arrays = {name: np.frombuffer(stream.read(count * np.dtype(each).itemsize), each) for name, each in types.items()}
+    return Block(arrays.pop("trial"), arrays, notes), inputs

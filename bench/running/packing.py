@@ -8,13 +8,15 @@ from dataclasses import replace
 import cloudpickle
 import numpy as np
 
-from ..conditions import Condition
 from ..contract import Entry, Pair, Recorded
+from ..cube.schema import is_reserved
 from ..errors import InputError, describe
-from ..plan import Plan
-from ..sampling import distinct_series
+from ..planning.conditions import Condition
+from ..planning.plan import Plan
+from ..planning.sampling import distinct_series
+from ..plugins.parameters import parameters_of
+from .fingerprints import CodeFingerprints, digest
 from .inputs import Input
-from .sources import Sources, digest
 from .trials import Task
 
 
@@ -22,9 +24,12 @@ class PackedPlan:
     """The plan's methods and conditions as bytes, and their fingerprints."""
 
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.sources = plan, Sources()
-        self._framework = self.sources.fingerprint(None)[0]
-        self._code: dict[Entry, str] = {}
+        for entry in {entry for each in plan.conditions for entry in (each.dataset, *dict(each.distortions))}:
+            for name in filter(is_reserved, parameters_of(entry)):
+                raise InputError(f"{entry.name}: the cube uses the name {name!r}. Rename that parameter.")
+        self.plan, self.code = plan, CodeFingerprints()
+        self._framework = self.code.fingerprint(None)[0]
+        self._code_prints: dict[Entry, str] = {}
         self._imports: dict[Entry, set[str]] = {}
         self._data: dict[str, str] = {}
         self._distinct: dict[int, list[tuple[Pair, list[int]]]] = {}
@@ -58,9 +63,9 @@ class PackedPlan:
 
     def code_print(self, entry: Entry) -> str:
         """The fingerprint of an entry's code."""
-        if entry not in self._code:
-            self._code[entry] = self._fingerprint(entry, entry.function)
-        return self._code[entry]
+        if entry not in self._code_prints:
+            self._code_prints[entry] = self._fingerprint(entry, entry.function)
+        return self._code_prints[entry]
 
     def task(self, index: int, cells: np.ndarray) -> Task:
         """The task for rows of trial and method in the condition at `index`."""
@@ -88,7 +93,7 @@ class PackedPlan:
 
     def _fingerprint(self, entry: Entry, thing: object) -> str:
         try:
-            fingerprint, imports = self.sources.fingerprint(thing, entry.requires)
+            fingerprint, imports = self.code.fingerprint(thing, entry.requires)
         except (pickle.PicklingError, TypeError, ValueError) as error:
             raise InputError(f"{entry.name} cannot be sent to a worker process. {describe(error)}") from error
         self._imports.setdefault(entry, {""}).update(imports)

@@ -11,8 +11,8 @@ from typing import Any
 import psutil
 
 from ..errors import InputError, install_command
-from .sources import package_digest
-from .supervisor import Outcome, dismiss, supervise
+from .fingerprints import package_digest
+from .supervisor import Outcome, stop_workers, supervise
 from .trials import Task
 from .worker import Setup
 
@@ -37,7 +37,7 @@ def local_pool(setup: Setup, jobs: int | None) -> Iterator[Pool]:
     try:
         yield Pool(lambda task: threads.submit(supervise, setup, task), lambda: width)
     finally:
-        dismiss(setup.run)
+        stop_workers(setup.run)
         threads.shutdown(cancel_futures=True)
 
 
@@ -85,4 +85,4 @@ def cluster_pool(setup: Setup, client: Any) -> Iterator[Pool]:
             if client.status == "running":
                 with suppress(Exception):
                     executor.shutdown(wait=False)
-                    client.run(dismiss, setup.run, on_error="ignore")
+                    client.run(stop_workers, setup.run, on_error="ignore")

@@ -1,91 +1,80 @@
-"""Trial results as plain arrays: a block as it travels, and the table that a run fills."""
+"""Results as plain arrays: a block of trials as it travels, and the arrays that a run fills."""
 
 import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
-from ..contract import Array
-from ..errors import BenchWarning
+from ..cube.schema import CELL, DETAIL_PREFIX, VARIABLES, variable
+from ..errors import LONGEST_MESSAGE, BenchWarning
 
-MOST_DETAIL_NAMES = 256
-
-
-class Status(IntEnum):
-    """How a trial ended."""
-
-    OK = 0
-    ERROR = 1
-    TIMEOUT = 2
-    CRASHED = 3
-    ABSENT = 4
-    SKIPPED = 5
-
-
-NUMBERS = ("confidence", "forward", "backward", "p_value", "seconds")
-COLUMNS = ("trial", "status", "linked", "decided", "note", *NUMBERS)
-# `linked`, before any worker has drawn the pair.
-UNKNOWN = -1
-BYTES_PER_CELL = 8 * len(NUMBERS) + 6
+MAX_DETAIL_NAMES = 256
 
 
 @dataclass(frozen=True)
 class Block:
-    """Some trials of one method in one condition.
+    """Some trials of one method in one condition: their numbers, and columns named as the cube's variables are.
 
-    `rows` has the `COLUMNS` and then one column for each of `details`. Its notes index `notes`.
+    The column "note" indexes `notes`.
     """
 
-    rows: Array
+    trials: np.ndarray
+    columns: dict[str, np.ndarray]
     notes: list[str]
-    details: list[str]
 
-    def column(self, name: str) -> Array:
-        """One of the `COLUMNS`."""
-        return self.rows[:, COLUMNS.index(name)]
+    @classmethod
+    def of(cls, rows: Sequence[Mapping[str, Any]]) -> "Block":
+        """From a mapping for each trial. What a row lacks gets the schema's fill value."""
+        columns, notes = dict[str, np.ndarray](), dict[str, int]()
+        for name in set[str]().union(*rows) - {"trial", "note"}:
+            layout = variable(name)
+            columns[name] = np.array([row.get(name, layout.fill) for row in rows], layout.dtype)
+        columns["note"] = np.array([notes.setdefault(row.get("note", ""), len(notes)) for row in rows], np.int32)
+        # netCDF stores neither a NUL nor half of a surrogate pair.
+        texts = [note[:LONGEST_MESSAGE].replace("\0", " ").encode(errors="replace").decode() for note in notes]
+        return cls(np.array([row["trial"] for row in rows]), columns, texts)
 
     def where(self, keep: np.ndarray) -> "Block":
-        """The rows that `keep` marks."""
-        return Block(self.rows[keep], self.notes, self.details)
+        """The trials that `keep` marks."""
+        return Block(self.trials[keep], {name: column[keep] for name, column in self.columns.items()}, self.notes)
 
 
-def failure_row(trial: int, status: Status, note: int, linked: int = UNKNOWN, seconds: float = np.nan) -> list[float]:
-    """The row of a trial with no verdict."""
-    return [trial, status, linked, False, note, np.nan, np.nan, np.nan, np.nan, seconds]
-
-
-class Table:
-    """A run's results so far, by method, condition and trial."""
+class Results:
+    """A run's results so far. `drawn` marks the trials whose truth a worker has reported."""
 
     def __init__(self, shape: tuple[int, int, int]) -> None:
-        self.status = np.full(shape, Status.ABSENT, np.int8)
-        self.decided = np.zeros(shape, bool)
-        self.note = np.zeros(shape, np.int32)
-        self.linked = np.full(shape[1:], UNKNOWN, np.int8)
-        self.numbers = {name: np.full(shape, np.nan) for name in NUMBERS}
-        self.details: dict[str, Array] = {}
-        self.notes = {"": 0}
+        self.drawn, self._shape = np.zeros(shape[1:], bool), shape
+        self.arrays = {name: self._empty(name) for name, layout in VARIABLES.items() if not layout.optional}
+        self.status, self.notes = self.arrays["status"], {"": 0}
 
     def add(self, method: int, condition: int, block: Block) -> None:
         """File a block."""
-        trials = block.column("trial").astype(int)
-        cells = method, condition, trials
-        for name, values in self.numbers.items():
-            values[cells] = block.column(name)
-        for name, column in zip(block.details, block.rows[:, len(COLUMNS) :].T, strict=True):
-            if name not in self.details:
-                if len(self.details) == MOST_DETAIL_NAMES:
-                    warnings.warn(f"A cube keeps {MOST_DETAIL_NAMES} kinds of detail.", BenchWarning, stacklevel=1)
+        columns = block.columns | {
+            "note": np.array([self.number_of(note) for note in block.notes])[block.columns["note"]]
+        }
+        drawn = ~np.isnan(columns["data_checksum"]) if "data_checksum" in columns else np.zeros(len(block.trials), bool)
+        self.drawn[condition, block.trials] |= drawn
+        # The status last, so that an interrupt cannot leave a trial that looks finished and is not.
+        for name in sorted(columns, key=lambda name: (name == "status", name)):
+            if name not in self.arrays:
+                if (
+                    name not in VARIABLES
+                    and sum(each.startswith(DETAIL_PREFIX) for each in self.arrays) >= MAX_DETAIL_NAMES
+                ):
+                    warnings.warn(f"A cube keeps {MAX_DETAIL_NAMES} kinds of detail.", BenchWarning, stacklevel=1)
                     continue
-                self.details[name] = np.full(self.status.shape, np.nan)
-            self.details[name][cells] = column
-        self.decided[cells] = block.column("decided")
-        self.note[cells] = np.array([self.number_of(note) for note in block.notes])[block.column("note").astype(int)]
-        self.linked[condition, trials] = np.maximum(self.linked[condition, trials], block.column("linked"))
-        # Last, so that an interrupt cannot leave a trial that looks finished and is not.
-        self.status[cells] = block.column("status")
+                self.arrays[name] = self._empty(name)
+            if variable(name).dims == CELL:
+                self.arrays[name][method, condition, block.trials] = columns[name]
+            else:
+                self.arrays[name][condition, block.trials[drawn]] = columns[name][drawn]
 
     def number_of(self, note: str) -> int:
         """The index of a note's text."""
         return self.notes.setdefault(note, len(self.notes))
+
+    def _empty(self, name: str) -> np.ndarray:
+        layout = variable(name)
+        return np.full(self._shape[-len(layout.dims) :], layout.fill, layout.dtype)

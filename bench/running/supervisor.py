@@ -14,9 +14,9 @@ from typing import IO, Any, cast
 
 import psutil
 
+from ..cube.schema import Status
 from ..errors import InputError
-from .pulse import SIZE, Pulse, Stage
-from .results import Status
+from .heartbeat import SIZE, Heartbeat, Stage
 from .trials import Progress, Task
 from .worker import Setup
 
@@ -46,7 +46,7 @@ except OSError: pass
 
 
 @dataclass(frozen=True)
-class Casualty:
+class WorkerFailure:
     """The cell that a worker died on. The blame is `doubtful` where earlier cells may have filled the memory."""
 
     cell: int
@@ -57,7 +57,7 @@ class Casualty:
     doubtful: bool = False
 
 
-Outcome = Progress | Casualty
+Outcome = Progress | WorkerFailure
 
 
 class _Worker:
@@ -66,14 +66,14 @@ class _Worker:
     def __init__(self, setup: Setup) -> None:
         self.setup, self.ended = setup, threading.Event()
         self._lock, self._busy = threading.Lock(), True
-        self._casualty: Casualty | None = None
-        handle, self._pulse_file = tempfile.mkstemp(prefix="bench-")
+        self._failure: WorkerFailure | None = None
+        handle, self._heartbeat_file = tempfile.mkstemp(prefix="bench-")
         os.write(handle, bytes(SIZE))
         os.close(handle)
-        self._pulse = Pulse(self._pulse_file)
-        self._pulse.beat(0, Stage.IDLE)
+        self._heartbeat = Heartbeat(self._heartbeat_file)
+        self._heartbeat.beat(0, Stage.IDLE)
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _WORKER, self._pulse_file],
+            [sys.executable, "-P", "-c", _WORKER, self._heartbeat_file],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_KEEP_MEMORY | os.environ | _ONE_THREAD,
@@ -96,7 +96,7 @@ class _Worker:
         finally:
             # Both ends have it mapped by now, and a killed run should leave nothing behind.
             with suppress(OSError):
-                os.unlink(self._pulse_file)
+                os.unlink(self._heartbeat_file)
         if differing:
             # Or Dask, when it tries the task again, would find a worker ready.
             self.end()
@@ -106,7 +106,7 @@ class _Worker:
         """Reserve the worker for a task, unless it has ended."""
         with self._lock:
             self._busy = True
-            self._pulse.beat(0, Stage.IDLE)
+            self._heartbeat.beat(0, Stage.IDLE)
             return not self.ended.is_set() and self._process.poll() is None
 
     def run(self, task: Task) -> Outcome:
@@ -114,11 +114,11 @@ class _Worker:
         try:
             return cast(Outcome, self._ask(task))
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            cell, stage, seconds = self._pulse.read()
+            cell, stage, seconds = self._heartbeat.read()
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(1)
             self.end()
-            return self._casualty or Casualty(cell, stage, Status.CRASHED, self._cause_of_death(), seconds)
+            return self._failure or WorkerFailure(cell, stage, Status.CRASHED, self._cause_of_death(), seconds)
         finally:
             self._busy = False
 
@@ -149,17 +149,17 @@ class _Worker:
         with suppress(psutil.Error):
             process, polls = psutil.Process(self._process.pid), itertools.count(1)
             while not self.ended.wait(min(0.05, timeout / 4)) and self._process.poll() is None:
-                cell, stage, seconds = self._pulse.read()
+                cell, stage, seconds = self._heartbeat.read()
                 limit = timeout if stage in (Stage.DRAW, Stage.PREPARE, Stage.METHOD) else IMPORT_LIMIT
                 if not self._busy:
                     if seconds > IDLE_LIMIT:
                         self.end(if_idle=True)
                 elif seconds > limit:
-                    self._casualty = Casualty(cell, stage, Status.TIMEOUT, f"Timed out after {limit:g} s.", seconds)
+                    self._failure = WorkerFailure(cell, stage, Status.TIMEOUT, f"Timed out after {limit:g} s.", seconds)
                     break
                 elif process.memory_info().rss + (0 if next(polls) % 5 else _childrens_memory(process)) > memory:
                     message = f"Stopped at the memory limit of {memory / 1e6:,.0f} MB."
-                    self._casualty = Casualty(cell, stage, Status.CRASHED, message, seconds, doubtful=True)
+                    self._failure = WorkerFailure(cell, stage, Status.CRASHED, message, seconds, doubtful=True)
                     break
         self.end()
 
@@ -181,8 +181,8 @@ def _childrens_memory(process: psutil.Process) -> int:
 
 # This process's workers, by run and thread, and the runs that are over.
 _workers: dict[tuple[str, int], _Worker] = {}
-_dismissed: set[str] = set()
-_roster = threading.Lock()
+_finished_runs: set[str] = set()
+_workers_lock = threading.Lock()
 
 
 def supervise(setup: Setup, task: Task) -> Outcome:
@@ -190,17 +190,17 @@ def supervise(setup: Setup, task: Task) -> Outcome:
     key = setup.run, threading.get_ident()
     worker = _workers.get(key)
     if worker is None or not worker.claim():
-        with _roster:
-            if setup.run in _dismissed:
+        with _workers_lock:
+            if setup.run in _finished_runs:
                 raise InterruptedError("the run is over")
             worker = _workers[key] = _Worker(setup)
         worker.start()
     return worker.run(task)
 
 
-def dismiss(run: str) -> None:
+def stop_workers(run: str) -> None:
     """End this process's workers for a run."""
-    with _roster:
-        _dismissed.add(run)
+    with _workers_lock:
+        _finished_runs.add(run)
         for key in [key for key in _workers if key[0] == run]:
             _workers.pop(key).end()

@@ -11,16 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from ..conditions import Condition
 from ..contract import Entry, Pair, Verdict
-from ..errors import LONGEST_MESSAGE, describe
-from ..sampling import blind, draw_of, first_draw, make_pair, stream, typical_series
-from ..selection import Choice
-from ..validation import as_verdict, private_copies
+from ..contract.validation import as_verdict, private_copies
+from ..cube.schema import DETAIL_PREFIX, Status
+from ..errors import describe
+from ..planning.conditions import Condition
+from ..planning.sampling import blind, checksum_of, draw_of, first_draw, make_pair, stream, typical_series
+from ..plugins.calling import Choice
+from .heartbeat import Heartbeat, Stage
 from .inputs import Input, Recorder
 from .process_state import ProcessState
-from .pulse import Pulse, Stage
-from .results import COLUMNS, UNKNOWN, Block, Status, failure_row
+from .results import Block
 
 # A worker reports after this many seconds, so that a kill loses no more finished work than that.
 SLICE = 0.25
@@ -55,82 +56,63 @@ class Progress:
     inputs: dict[str, Input]
 
 
-class _Rows:
-    """Collects one method's results."""
-
-    def __init__(self) -> None:
-        self.rows: list[list[float]] = []
-        self.notes: dict[str, int] = {}
-        self.details: dict[str, dict[int, float]] = {}
-
-    def add(self, trial: int, linked: bool, verdict: Verdict, swapped: bool, seconds: float) -> None:
-        confidence, forward, backward = verdict.confidence, verdict.forward, verdict.backward
-        if swapped:
-            confidence, forward, backward = 0.0 - confidence, backward, forward
-        for name, value in verdict.details.items():
-            self.details.setdefault(name, {})[len(self.rows)] = value
-        decided, note = bool(verdict.decided and confidence), self._number_of(verdict.note)
-        self.rows.append([trial, 0, linked, decided, note, confidence, forward, backward, verdict.p_value, seconds])
-
-    def fail(self, trial: int, linked: int, message: str, seconds: float = np.nan) -> None:
-        self.rows.append(failure_row(trial, Status.ERROR, self._number_of(message), linked, seconds))
-
-    def _number_of(self, note: str) -> int:
-        return self.notes.setdefault(note, len(self.notes))
-
-    def block(self) -> Block:
-        rows = np.full((len(self.rows), len(COLUMNS) + len(self.details)), np.nan)
-        rows[:, : len(COLUMNS)] = self.rows
-        for column, values in enumerate(self.details.values(), len(COLUMNS)):
-            rows[list(values), column] = list(values.values())
-        # netCDF stores neither a NUL nor half of a surrogate pair.
-        notes = [note[:LONGEST_MESSAGE].replace("\0", " ").encode(errors="replace").decode() for note in self.notes]
-        return Block(rows, notes, list(self.details))
-
-
-def run_task(task: Task, pulse: Pulse, recorder: Recorder, state: ProcessState) -> tuple[int, dict[int, Block]]:
-    """Work through the cells for one time slice. Returns how many are done, and each method's results."""
-    results = {method: _Rows() for method in task.methods}
+def run_task(task: Task, heartbeat: Heartbeat, recorder: Recorder, state: ProcessState) -> Progress:
+    """Work through the task's cells for one time slice."""
+    rows: dict[int, list[dict[str, Any]]] = {}
     ready: dict[int, tuple[Choice, object]] = {}
-    condition, first, current, problem, done = None, 0, -1, "", 0
+    condition, first, current, done = None, 0, -1, 0
     deadline = perf_counter() + SLICE
     for trial, method in task.cells.tolist():
         if trial != current:
-            current, problem = trial, ""
+            current, common = trial, {"trial": trial, "status": Status.ERROR.value}
             try:
                 if condition is None:
-                    pulse.beat(done, Stage.IMPORT_DATASET)
+                    heartbeat.beat(done, Stage.IMPORT_DATASET)
                     condition = _unpacked(task.condition, recorder)
                     first = first_draw(task.seed, condition)
-                pulse.beat(done, Stage.DRAW)
+                heartbeat.beat(done, Stage.DRAW)
                 draw = draw_of(first, trial)
                 pair = make_pair(condition, draw, task.recorded.get(trial))
                 x, y, swapped = blind(pair, draw, task.raw)
+                common |= {"linked": pair.linked, "data_checksum": checksum_of(pair)}
             except BaseException as error:
-                problem = f"The dataset failed. {describe(error)}"
+                common["note"] = f"The dataset failed. {describe(error)}"
             state.restore()
-        if problem or condition is None:
-            results[method].fail(trial, UNKNOWN, problem)
-        else:
+        rows.setdefault(method, []).append(row := common.copy())
+        if condition is not None and "note" not in row:
             start = np.nan
             try:
                 if method not in ready:
-                    ready[method] = _made_ready(task, method, condition, partial(pulse.beat, done), recorder)
+                    ready[method] = _made_ready(task, method, condition, partial(heartbeat.beat, done), recorder)
                 choice, prepared = ready[method]
-                pulse.beat(done, Stage.METHOD)
+                heartbeat.beat(done, Stage.METHOD)
                 copies = private_copies(x, y)
                 start = perf_counter()
                 answer = choice.call(*copies, partial(stream, draw, "method"), prepared)
-                seconds = perf_counter() - start
-                results[method].add(trial, pair.linked, as_verdict(answer), swapped, seconds)
+                row["seconds"] = perf_counter() - start
+                row |= _verdict_row(as_verdict(answer), swapped)
             except BaseException as error:
-                results[method].fail(trial, pair.linked, describe(error), perf_counter() - start)
+                row |= {"note": describe(error), "seconds": perf_counter() - start}
             state.restore()
         done += 1
         if perf_counter() > deadline:
             break
-    pulse.beat(done - 1, Stage.IDLE)
-    return done, {method: rows.block() for method, rows in results.items() if rows.rows}
+    heartbeat.beat(done - 1, Stage.IDLE)
+    return Progress(done, {method: Block.of(each) for method, each in rows.items()}, recorder.inputs())
+
+
+def _verdict_row(verdict: Verdict, swapped: bool) -> dict[str, Any]:
+    """A verdict as the cube's variables, in the dataset's own orientation."""
+    return {
+        "status": Status.OK.value,
+        "confidence": 0.0 - verdict.confidence if swapped else verdict.confidence,
+        "forward": verdict.backward if swapped else verdict.forward,
+        "backward": verdict.forward if swapped else verdict.backward,
+        "decided": bool(verdict.decided and verdict.confidence),
+        "p_value": verdict.p_value,
+        "note": verdict.note,
+        **{DETAIL_PREFIX + name: value for name, value in verdict.details.items()},
+    }
 
 
 @lru_cache(maxsize=256)
@@ -148,7 +130,7 @@ def _unpacked(payload: bytes, recorder: Recorder) -> Any:
 
 # The states that `prepare` returned last, by method and condition.
 _states: dict[tuple[bytes, str], object] = {}
-_MOST_STATES = 64
+_MAX_STATES = 64
 
 
 def _made_ready(
@@ -160,6 +142,6 @@ def _made_ready(
     if choice.method.prepare and key not in _states:
         beat(Stage.PREPARE)
         _states[key] = choice.prepare(typical_series(condition, task.seed, task.raw, task.distinct))
-        if len(_states) > _MOST_STATES:
+        if len(_states) > _MAX_STATES:
             del _states[next(iter(_states))]
     return choice, _states.get(key)

@@ -11,8 +11,8 @@ from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
 
+from .heartbeat import Heartbeat
 from .inputs import Recorder
-from .pulse import Pulse
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class _Snapshot(MetaPathFinder, SourceLoader):  # type: ignore[misc, unused-igno
         return SourceFileLoader(fullname, self._paths[fullname]).get_resource_reader(fullname)
 
 
-def main(pulse_file: str) -> None:
+def main(heartbeat_file: str) -> None:
     """Serve tasks until standard input closes."""
     # The pipes move aside, so that a method that prints or prompts cannot get into them.
     with os.fdopen(os.dup(0), "rb") as requests, os.fdopen(os.dup(1), "wb") as replies:
@@ -72,9 +72,9 @@ def main(pulse_file: str) -> None:
         if hasattr(os, "register_at_fork"):
             # A fork that outlived this process would hold the pipe open, and the run would wait for it.
             os.register_at_fork(after_in_child=lambda: os.dup2(0, replies.fileno(), inheritable=False))
-        pulse = Pulse(pulse_file)
+        heartbeat = Heartbeat(heartbeat_file)
         from .process_state import ProcessState
-        from .trials import Progress, run_task
+        from .trials import run_task
 
         setup: Setup = pickle.load(requests)
         reply: object = _differences(setup) if setup.path is None else []
@@ -88,12 +88,12 @@ def main(pulse_file: str) -> None:
                 state.flush()
                 pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
                 replies.flush()
-                reply = Progress(*run_task(pickle.load(requests), pulse, recorder, state), recorder.inputs())
+                reply = run_task(pickle.load(requests), heartbeat, recorder, state)
 
 
 def _differences(setup: Setup) -> list[str]:
     """The code and the libraries that this node has in another version."""
-    from .sources import digest, package_digest
+    from .fingerprints import digest, package_digest
 
     differing = [
         f"the code of {name}" for name, ours in setup.packages.items() if package_digest(name) not in (ours, digest())

@@ -3,10 +3,10 @@
 import pandas as pd
 import xarray as xr
 
-from ..cube import attempted, cells, controls, credit, failed
-from .design import Design
-from .scores import split
+from ..cube.schema import METHOD
+from ..cube.views import attempted, cells, controls, correctness, failed, restored, split
 from .uncertainty import LEVEL, holm, sign_flip_p
+from .weights import Weighting
 
 
 def shortcuts(cube: xr.Dataset) -> pd.DataFrame:
@@ -14,11 +14,11 @@ def shortcuts(cube: xr.Dataset) -> pd.DataFrame:
 
     Far below ½ counts too, since the opposite rule then wins.
     """
-    labels, rows = controls(cube), []
-    for dataset, part in split(cube.sel({"method": labels}), "dataset") if labels else ():
-        design, counted = Design(part), attempted(part) & ~failed(part) & cells(part, "linked")
-        for label, tried, earned in zip(labels, counted, credit(part), strict=True):
-            edges = design.by_cluster(design.weights(tried) * (earned - 0.5))
+    labels, rows = controls(cube := restored(cube)), []
+    for dataset, part in split(cube.sel({METHOD: labels}), "dataset") if labels else ():
+        weighting, counted = Weighting(part), attempted(part) & ~failed(part) & cells(part, "linked")
+        for label, tried, earned in zip(labels, counted, correctness(part), strict=True):
+            edges = weighting.by_cluster(weighting.weights(tried) * (earned - 0.5))
             rows.append((dataset, label, 0.5 + edges.sum(), sign_flip_p(edges)))
     table = pd.DataFrame(rows, columns=["dataset", "control", "accuracy", "p_value"])
     table["p_value"] = holm(table["p_value"].to_numpy(float))

@@ -10,7 +10,7 @@ import pytest
 from support import assert_same_results, command, plugin, wait_until
 
 import bench
-from bench.running import sources
+from bench.running import fingerprints
 from bench.running.journal import Journal
 
 distributed = pytest.importorskip("distributed", reason="needs the extra dask")
@@ -122,7 +122,7 @@ def test_a_node_with_other_code_is_refused(package, monkeypatch):
     copy = shutil.copytree(Path(find_spec(package).origin).parent, Path("node", package).absolute())
     (copy / "newer.py").write_text("")
     monkeypatch.setenv("PYTHONPATH", str(copy.parent))
-    monkeypatch.setattr(sources, "is_installed", lambda path: True)
+    monkeypatch.setattr(fingerprints, "is_installed", lambda path: True)
     with cluster_of_one() as (_, client), pytest.raises(bench.InputError, match=f"the code of {package}"):
         bench.run("onset", "delay", trials=1, client=client)
 

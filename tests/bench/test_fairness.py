@@ -106,7 +106,7 @@ def test_prepare_sees_unpaired_series_that_no_trial_has():
     first = np.arange(9.0) ** 2
     shared = bench.Recorded("shared", lambda: [bench.Pair(first, -first - step) for step in range(3)])
     cube = bench.run(bench.Method("look", method, prepare=look), [MARKED, shared], trials=3, jobs=1).isel(
-        method=0, trial=0
+        method_name=0, trial=0
     )
     assert cube["detail_count"].to_numpy().tolist() == [64, 4]
     assert cube["detail_causes"].to_numpy().tolist() == [32, 1]

@@ -13,8 +13,8 @@ import pytest
 from support import BENCH, STORED_CUBE, assert_same_results, command, plugin, wait_until
 
 import bench
+from bench.running.fingerprints import CodeFingerprints
 from bench.running.journal import Journal
-from bench.running.sources import Sources
 
 COUNTED = """
 def counted(x, y, pause: float = 0.0, lag: int = 1):
@@ -271,7 +271,7 @@ def test_a_locked_journal_is_waited_for_once(monkeypatch):
         other.execute("BEGIN EXCLUSIVE")
         monkeypatch.setattr(sqlite3, "connect", lambda path, timeout: connections.append(path) or connect(path, 0))
         with pytest.warns(bench.BenchWarning, match="locked"):
-            assert_same_results(run("counted,lead").isel(method=[0]).drop_attrs(), first.drop_attrs())
+            assert_same_results(run("counted,lead").isel(method_name=[0]).drop_attrs(), first.drop_attrs())
     assert len(connections) == 1
 
 
@@ -286,6 +286,6 @@ def test_a_packages_own_files_are_in_the_key():
 
 def test_a_wrapper_of_infer_depends_on_the_installed_methods():
     for body, depends in (("x[0]", False), ("bench.infer(x, y, 'sic')", True)):
-        sources = Sources()
-        sources.fingerprint(eval(f"lambda x, y: {body}", {"bench": bench}))
-        assert ("statsmodels" in sources.versions) == depends
+        code = CodeFingerprints()
+        code.fingerprint(eval(f"lambda x, y: {body}", {"bench": bench}))
+        assert ("statsmodels" in code.versions) == depends

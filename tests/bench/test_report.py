@@ -20,7 +20,7 @@ def hostile():
     for name in ('"picky"', '"delay"', '"Made up."'):
         record = record.replace(name, json.dumps(HOSTILE))
     cube = cube.assign_coords(
-        method=[*cube["method"].to_numpy()[:3], HOSTILE],
+        method_name=[*cube["method_name"].to_numpy()[:3], HOSTILE],
         dataset=cube["dataset"].where(cube["dataset"] != "delay", HOSTILE),
     )
     bench.save(cube.assign(message=("text", [HOSTILE] * cube.sizes["text"])).assign_attrs(provenance=record), "cube.nc")

@@ -9,15 +9,15 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 import bench
-from bench.scoring.design import Design
 from bench.scoring.uncertainty import holm, interval, sign_flip_p
+from bench.scoring.weights import Weighting
 
 
 def cube_of(confidence, datasets=None, systems=None, draw=None, linked=True, controls=()):
     """NaN is a failed trial."""
     confidence = np.array(confidence, float)
     methods, conditions, trials = confidence.shape
-    cell, labels = ("method", "condition", "trial"), list("abcdefgh")[:methods]
+    cell, labels = ("method_name", "condition", "trial"), list("abcdefgh")[:methods]
     variables = {
         "confidence": confidence,
         "decided": np.abs(confidence) >= 1,
@@ -29,7 +29,7 @@ def cube_of(confidence, datasets=None, systems=None, draw=None, linked=True, con
         {name: (cell, values) for name, values in variables.items()}
         | {"draw": (cell[1:], draw), "linked": (cell[1:], np.broadcast_to(linked, draw.shape))},
         {
-            "method": labels,
+            "method_name": labels,
             "dataset": ("condition", datasets or ["d"] * conditions),
             "system": ("condition", systems or [""] * conditions),
             "kind": ("condition", ["recorded" if system else "synthetic" for system in systems or [""] * conditions]),
@@ -72,7 +72,7 @@ def test_intervals_cover_where_trials_are_dependent(truth, design):
     rng, covered = np.random.default_rng(0), 0
     shape = (6, 40) if design.startswith("distortions") else (25, 8)
     shared = {"draw": np.tile(np.arange(40), (6, 1))} if shape[0] == 6 else {"systems": list(map(str, range(25)))}
-    structure = Design(cube_of(np.ones((1, *shape)), **shared))
+    structure = Weighting(cube_of(np.ones((1, *shape)), **shared))
     weights = structure.weights(np.ones(shape, bool))
     for _ in range(1000):
         common = rng.standard_normal((1, 40) if shape[0] == 6 else (25, 1))

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from support import command, plugin
 
 import bench
-from bench.parameters import Parameter, as_text
-from bench.plan import make_plan
+from bench.planning.plan import make_plan
+from bench.plugins.parameters import Parameter, as_text
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_one_name_twice_names_both_plugins():
 
 def test_a_parameter_may_not_take_one_of_the_cubes_names():
     with pytest.raises(ValueError, match="the cube uses the name 'trial'"):
-        bench.Synthetic("bad", lambda rng, trial=1: None)
+        bench.run("sic", bench.Synthetic("bad", lambda rng, trial=1: None))
 
 
 def test_a_missing_library_is_named_with_its_extra():

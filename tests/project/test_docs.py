@@ -5,9 +5,11 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support import ROOT, command
+from support import ROOT, STORED_CUBE, command
 
-from bench.registry import load_registry
+import bench
+from bench.plugins.parameters import parameters_of
+from bench.plugins.registry import load_registry
 from bench_studies.headline import headline
 
 PAGES = sorted((ROOT / "docs").rglob("*.md"))
@@ -38,9 +40,18 @@ def test_the_readmes_real_result(real_data):
 
 
 def test_the_readmes_table_is_that_of_the_leaderboards():
-    table = headline([ROOT / "results" / f"{group}.md" for group in ("measured", "stress", "synthetic")])
-    assert table.count("\n") > 12
-    assert table in (ROOT / "README.md").read_text("utf-8")
+    rows = re.findall(
+        r"(?m)^\| ([\w-]+) \| (\d.*) \|$", (ROOT / "README.md").read_text("utf-8").partition("<!-- /headline")[0]
+    )
+    assert len(rows) > 12
+    for method, cells in rows:
+        for group, cell in zip(("measured", "stress", "synthetic"), cells.split(" | "), strict=True):
+            numbers = re.escape(cell.replace(" (", " | ").removesuffix(")"))
+            assert re.search(rf"\| {method} [^|]*\| {numbers} ", (ROOT / "results" / f"{group}.md").read_text("utf-8"))
+
+
+def test_the_readmes_table_is_made_from_cubes():
+    assert "| granger-fast:lag=2 | 100.0 (" in headline({"stored": bench.load(STORED_CUBE)})
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.stem)
@@ -54,10 +65,10 @@ def test_links_lead_somewhere(page):
 def test_every_built_in_is_in_the_manual_and_on_the_leaderboards():
     registry, manual = load_registry(), "".join(page.read_text("utf-8") for page in PAGES)
     methods = [each for each in registry.methods.values() if each.function.__module__.startswith("bench_methods")]
-    distortions = [name for each in registry.distortions.values() for name in each.parameters]
+    distortions = [name for each in registry.distortions.values() for name in parameters_of(each)]
     for name in [
         *(each.name for each in methods),
-        *(name for each in methods for name in each.parameters),
+        *(name for each in methods for name in parameters_of(each)),
         *distortions,
     ]:
         assert f"`{name}" in manual

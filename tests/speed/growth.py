@@ -7,7 +7,7 @@ import numpy as np
 from timing import duration, markdown_table, noisy_pair, peak_bytes, seconds, side_by_side
 
 import bench
-from bench.registry import load_registry, obstacle
+from bench.plugins.registry import load_registry, missing_requirement
 
 SIZES = [10**power for power in range(2, 8)]
 # A size is skipped once the one before it took this many seconds.
@@ -85,7 +85,7 @@ def measure():
         name
         for name, each in registry.datasets.items()
         if isinstance(each, bench.Recorded)
-        and not obstacle(each)
+        and not missing_requirement(each)
         and (not each.fetch or any(bench.data_folder().glob("*/*")))
     ]
     return "\n".join(

@@ -1,0 +1,29 @@
+from . import figures as figures
+from .contract import Array as Array
+from .contract import Between as Between
+from .contract import Distortion as Distortion
+from .contract import Method as Method
+from .contract import Pair as Pair
+from .contract import Recorded as Recorded
+from .contract import Synthetic as Synthetic
+from .contract import Verdict as Verdict
+from .cube.merging import merge as merge
+from .cube.storage import load as load
+from .cube.storage import save as save
+from .cube.views import grid as grid
+from .cube.views import trials as trials
+from .errors import BenchWarning as BenchWarning
+from .errors import InputError as InputError
+from .folders import atomic as atomic
+from .folders import data_folder as data_folder
+from .hooks import hookimpl as hookimpl
+from .inference.api import infer as infer
+from .planning.checks import checks as checks
+from .planning.sampling import pairs as pairs
+from .report.documents import write_report as write_report
+from .running.runner import run as run
+from .scoring.leaderboard import comparisons as comparisons
+from .scoring.leaderboard import leaderboard as leaderboard
+from .scoring.shortcuts import shortcuts as shortcuts
+
+__version__: str

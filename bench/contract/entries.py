@@ -1,0 +1,154 @@
+"""What a plugin registers: methods, datasets and distortions."""
+
+import inspect
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+from ..errors import InputError
+from .records import Array, Pair
+
+Grid = Mapping[str, Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Between:
+    """Inclusive limits of a parameter, as in ``lag: Annotated[int, bench.Between(1, 100)]``."""
+
+    low: float
+    high: float = math.inf
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A named function that a plugin registers. Its signature and docstring are its manual.
+
+    requires: heavy imports. They decide whether the entry is available, are imported before the
+        clock starts, and put their versions into the journal's key.
+    extra: the extra of causal-direction-bench that installs them, if there is one.
+    """
+
+    # How many leading arguments the framework passes by position.
+    inputs: ClassVar[int]
+
+    name: str
+    function: Callable[..., Any]
+    _: KW_ONLY
+    requires: Sequence[str] = ()
+    extra: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not re.fullmatch(r"[^\s,:]([^,:\n]*[^\s,:])?", self.name):
+            raise InputError(f"{self.name!r} cannot be a name: a name is text with no comma or colon.")
+        if not callable(self.function):
+            raise InputError(f"{self.name} needs a function, not {self.function!r}.")
+        for option in ("requires", "groups"):
+            if isinstance(getattr(self, option, ()), str):
+                raise InputError(f"{self.name}: {option} must be a list of names.")
+
+    @cached_property
+    def arguments(self) -> frozenset[str]:
+        """The names of all the function's arguments."""
+        return frozenset(inspect.signature(self.function).parameters)
+
+    @property
+    def help(self) -> str:
+        """The docstring."""
+        return inspect.getdoc(getattr(self.function, "func", self.function)) or ""
+
+    @property
+    def summary(self) -> str:
+        """The docstring's first line."""
+        return self.help.partition("\n")[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Method(Entry):
+    """``function(x, y, **parameters)`` returns a signed confidence or a `Verdict`.
+
+    prepare: ``prepare(series, **parameters)`` looks at typical, unlabelled series. The method gets
+        the result as its argument ``prepared``.
+    control: the method exists to expose a dataset's shortcuts, and does not compete.
+    scale_free: the verdict ignores the units of either series.
+    fitted: for a method with fitted weights, a sentence on what they were fitted to.
+    routine: ``bench infer`` shows the method unless told which ones to show.
+    plot: ``plot(figure, x, y, names)`` draws the method's evidence into a matplotlib subfigure.
+    """
+
+    inputs = 2
+
+    _: KW_ONLY
+    prepare: Callable[..., Any] | None = None
+    control: bool = False
+    scale_free: bool = True
+    fitted: str = ""
+    routine: bool = False
+    plot: Callable[[Any, Array, Array, tuple[str, str]], None] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Synthetic(Entry):
+    """``function(rng, **parameters)`` draws one `Pair` for each trial.
+
+    vary: the default conditions, as values by parameter or distortion. Every combination is run.
+        A list of such grids runs one after another.
+    """
+
+    inputs = 1
+
+    vary: Grid | Sequence[Grid] = field(default_factory=dict)
+    _: KW_ONLY
+    groups: Sequence[str] = ()
+    credit: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Recorded(Entry):
+    """``function(**parameters)`` yields fixed pairs. Each `Pair.system` is a condition.
+
+    fetch: gets the files ready, for ``bench fetch``.
+    credit: who made the data, and on what terms.
+    on_request: leave the dataset out of the group ``all``, since the user must supply its files.
+    """
+
+    inputs = 0
+
+    function: Callable[..., Iterable[Pair]]
+    _: KW_ONLY
+    vary: Grid | Sequence[Grid] = field(default_factory=dict)
+    groups: Sequence[str] = ()
+    credit: str = ""
+    fetch: Callable[[], object] | None = None
+    on_request: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Distortion(Entry):
+    """``function(pair, **parameters)`` returns the `Pair` as a flawed instrument would record it.
+
+    Each parameter becomes a condition of every dataset. Its default must leave the pair as it is.
+
+    order: distortions apply from the lowest order to the highest.
+    """
+
+    inputs = 1
+
+    _: KW_ONLY
+    order: float = 50
+
+
+Dataset = Synthetic | Recorded
+
+
+def grids_of(dataset: Dataset) -> Sequence[Grid]:
+    """A dataset's default conditions, always as a list of grids of lists."""
+    return [
+        {
+            name: list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+            for name, values in grid.items()
+        }
+        for grid in ([dataset.vary] if isinstance(dataset.vary, Mapping) else dataset.vary or [{}])
+    ]

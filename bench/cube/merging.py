@@ -1,0 +1,118 @@
+"""Several cubes as one, where they were computed on the same data."""
+
+import itertools
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ..errors import InputError
+from ..plugins.parameters import Parameter
+from .schema import CELL, CONDITION_COORDINATES, FORMAT_VERSION, METHOD, Status, variable
+from .views import cells, parameter_column, parameter_names, provenance, restored, with_accuracy
+
+# Where two cubes hold the same cell, the later status of these is kept.
+_PRECEDENCE = np.argsort([Status.ABSENT, Status.SKIPPED, Status.TIMEOUT, Status.CRASHED, Status.ERROR, Status.OK])
+# Two machines' arithmetic may differ by this much.
+_TOLERANCE = 1e-6
+
+
+def merge(cubes: Sequence[xr.Dataset]) -> xr.Dataset:
+    """The union of several cubes' methods, conditions and trials.
+
+    Where one cube has a verdict and another a failure, the verdict is kept.
+
+    Raises
+    ------
+    InputError
+        Unless the seeds, the data of each shared condition and the verdicts of each shared cell agree.
+    """
+    if not cubes:
+        raise InputError("There is no cube to merge.")
+    if len(cubes := [restored(cube) for cube in cubes]) == 1:
+        return cubes[0]
+    record = _joint_provenance([provenance(cube) for cube in cubes])
+    for first, second in itertools.combinations(cubes, 2):
+        _check_agreement(first, second)
+    axes = {name: pd.Index(np.concatenate([cube[name] for cube in cubes])).unique() for name in CELL}
+    messages = np.unique(np.concatenate([cube["message"].to_numpy().astype(object) for cube in cubes]))
+    merged = xr.Dataset(coords={name: np.array(axis.tolist()) for name, axis in axes.items()})
+    for name in dict.fromkeys(str(name) for cube in cubes for name in cube if name not in ("accuracy", "message")):
+        layout = variable(name)
+        merged[name] = (
+            layout.dims,
+            np.full([len(axes[dim]) for dim in layout.dims], layout.fill, layout.dtype),
+            layout.attrs,
+        )
+    for cube in cubes:
+        places = [axes[name].get_indexer(cube[name].to_index()) for name in CELL]
+        kept = _PRECEDENCE[cells(merged, "status")[np.ix_(*places)]]
+        better = (offered := _PRECEDENCE[cells(cube, "status")]) > kept
+        better_known = (offered.max(axis=0) > kept.max(axis=0)) | (cells(merged, "draw")[np.ix_(*places[1:])] < 0)
+        renumbered = np.searchsorted(messages, cube["message"].to_numpy().astype(object))
+        for name in map(str, cube.drop_vars(["accuracy", "message"])):
+            values, target = cells(cube, name), cells(merged, name)
+            where, taken = np.ix_(*places[-values.ndim :]), better if values.ndim == len(CELL) else better_known
+            target[where] = np.where(taken, renumbered[values] if name == "note" else values, target[where])
+    merged = merged.assign(message=("text", messages))
+    merged = merged.assign_coords({name: ("condition", column) for name, column in _joint_conditions(cubes).items()})
+    return with_accuracy(merged.assign_attrs(format_version=FORMAT_VERSION, provenance=json.dumps(record)))
+
+
+def _check_agreement(first: xr.Dataset, second: xr.Dataset) -> None:
+    first, second = xr.align(first, second, join="inner", exclude=[METHOD, "text"])
+    ours, theirs = xr.align(first, second, join="inner", exclude=["text"])
+    both = (cells(ours, "status") == Status.OK) & (cells(theirs, "status") == Status.OK)
+    # The data is the same if its checksums say so. Without them, the code or some verdicts must be the same.
+    same = (first["fingerprint"].to_numpy() == second["fingerprint"].to_numpy()) | both.any(axis=(0, 2))
+    if "data_checksum" in first and "data_checksum" in second:
+        known = ~np.isnan(cells(first, "data_checksum") + cells(second, "data_checksum"))
+        same = (same | known.any(axis=1)) & ~(known & _differs(first, second, "data_checksum")).any(axis=1)
+    if not same.all():
+        raise InputError(
+            f"The cubes cannot be merged: their data for {first['condition'][same.argmin()].item()} differ."
+        )
+    for name in ("confidence", "decided"):
+        for method, condition, trial in np.argwhere(both & _differs(ours, theirs, name))[:1]:
+            raise InputError(
+                f"The cubes cannot be merged: the results of {ours[METHOD][method].item()} differ, first in trial"
+                f" {ours['trial'][trial].item()} of {ours['condition'][condition].item()}."
+            )
+
+
+def _differs(first: xr.Dataset, second: xr.Dataset, name: str) -> np.ndarray:
+    return np.asarray(~np.isclose(cells(first, name), cells(second, name), _TOLERANCE, 0, equal_nan=True))
+
+
+def _joint_provenance(records: list[dict[str, Any]]) -> dict[str, Any]:
+    joint = dict(records[0])
+    for record in records[1:]:
+        for key, wording in (("seed", "seeds"), ("raw", "settings of --raw")):
+            if record[key] != joint[key]:
+                raise InputError(
+                    f"The cubes cannot be merged: their {wording} differ ({joint[key]} and {record[key]})."
+                )
+        for key in ("methods", "datasets", "distortions", "versions"):
+            joint[key] = joint[key] | record[key]
+        joint["commands"] = list(dict.fromkeys(joint["commands"] + record["commands"]))
+        joint["trials"] = max(joint["trials"], record["trials"])
+    return joint
+
+
+def _joint_conditions(cubes: Sequence[xr.Dataset]) -> dict[str, np.ndarray]:
+    rows: dict[str, dict[str, Any]] = {}
+    for cube in cubes:
+        columns = {name: cube[name].to_numpy().tolist() for name in [*CONDITION_COORDINATES, *parameter_names(cube)]}
+        for index, label in enumerate(cube["condition"].to_numpy().tolist()):
+            rows.setdefault(label, {name: column[index] for name, column in columns.items()})
+    # A cube that never names a distortion has it at its default.
+    defaults = {name: text for cube in cubes for name, text in provenance(cube)["distortions"].items()}
+    joint = {name: np.array([row[name] for row in rows.values()]) for name in CONDITION_COORDINATES}
+    for name in dict.fromkeys(name for cube in cubes for name in parameter_names(cube)):
+        default = Parameter(name, Any, None).convert(defaults.get(name))
+        values = [row.get(name, default) for row in rows.values()]
+        joint[name] = parameter_column([None if value == "" or pd.isna(value) else value for value in values])
+    return joint

@@ -1,0 +1,199 @@
+"""Reading a cube: its cells, its parts, and other shapes of it."""
+
+import json
+import numbers
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ..contract import Array
+from ..errors import InputError, unknown
+from ..plugins.parameters import as_text
+from .schema import CELL, DETAIL_PREFIX, METHOD, VARIABLES, Status, is_reserved, variable
+
+
+def restored(cube: xr.Dataset) -> xr.Dataset:
+    """The cube in the schema's own form, whatever xarray's selections have made of it.
+
+    `sel` drops dimensions. `where` adds some, and turns codes into floats with NaN for what it masks.
+    """
+    if (
+        not isinstance(cube, xr.Dataset)
+        or not {"status", "confidence"} <= set(cube)
+        or set(cube["status"].dims) - set(CELL)
+    ):
+        raise InputError(
+            "This needs a cube from bench.run or bench.load, or a selection of one with all its variables."
+        )
+    coordinates = {
+        name: each.variable if each.dims else each.variable.set_dims(name if name in CELL else "condition")
+        for name, each in cube.coords.items()
+    }
+    if METHOD not in coordinates:
+        coordinates[METHOD] = xr.Variable(METHOD, ["method"])
+    sizes = dict.fromkeys(CELL, 1) | {str(name): size for name, size in cube.sizes.items()}
+    arrays = {"message": _collapsed(cube["message"].variable, ("text",), "") if "message" in cube else ("text", [""])}
+    required = [name for name, layout in VARIABLES.items() if not layout.optional]
+    for name in dict.fromkeys([*(str(name) for name in cube if name not in ("accuracy", "message")), *required]):
+        layout = variable(name)
+        found = cube[name].variable if name in cube else xr.Variable((), layout.fill)
+        if name not in VARIABLES and not name.startswith(DETAIL_PREFIX):
+            arrays[name] = found
+            continue
+        found = _collapsed(found, layout.dims, layout.fill).astype(layout.dtype, copy=False)
+        arrays[name] = found.set_dims({dim: sizes[dim] for dim in layout.dims})
+    return with_accuracy(xr.Dataset(arrays, coordinates, cube.attrs))
+
+
+def _collapsed(found: xr.Variable, dims: tuple[str, ...], fill: object) -> Any:
+    """An array without the dimensions that `where` spread it over, and with `fill` for what that masked."""
+    for extra in set(found.dims) - set(dims):
+        found = found.isel({extra: found.notnull().argmax(extra)}) if found.size else xr.Variable((), fill)
+    return found.fillna(fill) if found.dtype.kind in "fO" and not pd.isna(fill) else found  # type: ignore[no-untyped-call]
+
+
+def labels(cube: xr.Dataset) -> list[str]:
+    """The methods, as the user typed them."""
+    return list(cube[METHOD].to_numpy().tolist())
+
+
+def provenance(cube: xr.Dataset) -> dict[str, Any]:
+    """How the cube was made."""
+    record: dict[str, Any] = json.loads(cube.attrs["provenance"])
+    return record
+
+
+def controls(cube: xr.Dataset) -> list[str]:
+    """The labels of the methods that are controls."""
+    methods = provenance(cube)["methods"]
+    return [label for label in labels(cube) if methods.get(label, {}).get("control")]
+
+
+def cells(cube: xr.Dataset, name: str) -> np.ndarray:
+    """A variable's values by method, condition and trial. One that lacks the method broadcasts over it."""
+    return cube[name].transpose(*CELL, missing_dims="ignore").to_numpy()
+
+
+def attempted(cube: xr.Dataset) -> np.ndarray:
+    """Which cells were run, or given up on."""
+    return np.asarray(cells(cube, "status") != Status.ABSENT)
+
+
+def failed(cube: xr.Dataset) -> np.ndarray:
+    """Which cells ended with no verdict."""
+    return np.asarray(attempted(cube) & (cells(cube, "status") != Status.OK))
+
+
+def correctness(cube: xr.Dataset) -> Array:
+    """Each cell's forced-choice score: 1 for a right lean, ½ for none, 0 for a wrong one or a failure."""
+    confidence = cells(cube, "confidence")
+    return np.asarray((confidence > 0) + 0.5 * (confidence == 0))
+
+
+def with_accuracy(cube: xr.Dataset) -> xr.Dataset:
+    """The cube with `accuracy` computed from its cells."""
+    counted = attempted(cube) & cells(cube, "linked")
+    with np.errstate(invalid="ignore"):
+        accuracy = correctness(cube).sum(axis=2, where=counted) / counted.sum(axis=2)
+    return cube.assign(accuracy=(CELL[:2], accuracy))
+
+
+def parameter_column(values: Sequence[object]) -> np.ndarray:
+    """A parameter's coordinate. None, where a dataset lacks it, becomes NaN among numbers and "" among text."""
+    given = [value for value in values if value is not None]
+    if all(isinstance(value, numbers.Real) and not isinstance(value, bool) for value in given):
+        column = np.array([np.nan if value is None else value for value in values])
+        if not column.dtype.hasobject:
+            return column
+    return np.array(["" if value is None else as_text(value) for value in values])
+
+
+def parameter_names(cube: xr.Dataset) -> list[str]:
+    """The coordinates that are parameters of datasets or distortions."""
+    return [str(name) for name in cube.coords if not is_reserved(str(name)) and cube[name].dims == ("condition",)]
+
+
+def varied(cube: xr.Dataset) -> list[str]:
+    """The parameters, and `system`, that take more than one value."""
+    return [name for name in ["system", *parameter_names(cube)] if len(pd.unique(cube[name].to_numpy())) > 1]
+
+
+def only(cube: xr.Dataset, dataset: str) -> xr.Dataset:
+    """The conditions of one dataset."""
+    names = cube["dataset"].to_numpy()
+    if dataset not in names:
+        raise unknown("dataset of this cube", dataset, map(str, names))
+    return cube.isel(condition=names == dataset)
+
+
+def split(cube: xr.Dataset, by: str) -> Iterator[tuple[Any, xr.Dataset]]:
+    """The cube's conditions for each value of a coordinate."""
+    known = [str(name) for name in cube.coords if cube[name].dims == ("condition",)]
+    if by not in known:
+        raise unknown("coordinate", by, known)
+    # Details play no part in a score, and there can be many.
+    cube = cube.drop_vars([name for name in cube if str(name).startswith(DETAIL_PREFIX)])
+    codes, values = pd.factorize(cube[by].to_numpy(), use_na_sentinel=False)
+    for code, value in enumerate(values.tolist()):
+        places = np.flatnonzero(codes == code)
+        # A slice copies nothing.
+        yield value, cube.isel(condition=slice(places[0], places[-1] + 1) if np.ptp(places) < len(places) else places)
+
+
+def trials(cube: xr.Dataset) -> pd.DataFrame:
+    """The cube as a tidy table, with a row for each method's trial.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The method, the condition with its parameters, the trial's number, the cube's variables with
+        codes spelled out, and `correct`: 1 for a right lean, ½ for none, 0 for a wrong one or a failure.
+    """
+    cube = restored(cube)
+    cube = cube.assign(correct=(CELL, np.where(cells(cube, "linked"), correctness(cube), np.nan)))
+    places, columns = dict(zip(CELL, np.nonzero(attempted(cube)), strict=True)), {}
+    for name in map(str, [*CELL, *cube.coords, *cube]):
+        if name != "accuracy" and set(cube[name].dims) <= set(CELL):
+            values = cube[name].to_numpy()[tuple(places[str(dim)] for dim in cube[name].dims)]
+            flags = variable(name).flags
+            words = [flag.name.lower() for flag in flags] if flags else cube["message"] if name == "note" else None
+            columns["method" if name == METHOD else name] = values if words is None else np.array(words, object)[values]
+    return pd.DataFrame(columns)
+
+
+def grid(cube: xr.Dataset, dataset: str) -> xr.Dataset:
+    """One dataset as a dense cube, with a dimension for each parameter that was varied.
+
+    Parameters
+    ----------
+    cube : xarray.Dataset
+    dataset : str
+        The name of one of its datasets.
+
+    Returns
+    -------
+    xarray.Dataset
+        A combination that was not run is absent, with NaN for its numbers.
+    """
+    part = only(restored(cube), dataset)
+    axes = varied(part)
+    fixed = {name: part[name].to_numpy()[0] for name in ["dataset", "kind", "system", *parameter_names(part)]}
+    part = part.drop_vars([name for name in [*fixed, "condition", "fingerprint"] if name not in axes])
+    part = part.assign_coords({k: v for k, v in fixed.items() if k not in axes and not pd.isna(v) and v != ""})
+    for name in axes:
+        # Inside one dataset NaN stands for the value None, which an axis would drop.
+        if pd.isna(values := part[name].to_numpy()).any():
+            part = part.assign_coords(
+                {name: ("condition", [as_text(None if pd.isna(each) else each) for each in values.tolist()])}
+            )
+    if not axes:
+        if part.sizes["condition"] > 1:
+            raise InputError(f"No parameter tells the conditions of {dataset} apart.")
+        return part.squeeze("condition")
+    if len(axes) == 1:
+        return part.swap_dims(condition=axes[0])
+    fills = {name: variable(str(name)).fill for name in part.variables}
+    return part.set_index(condition=axes).unstack("condition", fill_value=fills).transpose(METHOD, *axes, ...)

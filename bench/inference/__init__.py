@@ -1,0 +1,1 @@
+"""The answer for a user's own data."""

@@ -1,1 +1,0 @@
-"""The plugin author's kit: a package to start from, and checks."""

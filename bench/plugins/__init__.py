@@ -1,0 +1,1 @@
+"""Finding plugins, reading their parameters, checking them, and writing new ones."""
