@@ -2,11 +2,16 @@ from . import figures as figures
 from .contract import Array as Array
 from .contract import Between as Between
 from .contract import Distortion as Distortion
+from .contract import Graph as Graph
+from .contract import GraphMethod as GraphMethod
 from .contract import Method as Method
+from .contract import Network as Network
 from .contract import Pair as Pair
+from .contract import Record as Record
 from .contract import Recorded as Recorded
 from .contract import Synthetic as Synthetic
 from .contract import Verdict as Verdict
+from .cube.links import links as links
 from .cube.merging import merge as merge
 from .cube.storage import load as load
 from .cube.storage import save as save

@@ -30,7 +30,7 @@ def _read_study(ctx: click.Context, _: click.Parameter, path: Path | None) -> No
         study = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"{path} is not a readable TOML file: {error}") from error
-    if {"pair", "pairs"} & study.keys():
+    if {"pair", "pairs", "network", "networks"} & study.keys():
         raise InputError(f"{path} lists pairs, and is no study. Use it as --datasets {path}.")
     options = {option.name or "": option for option in ctx.command.params if isinstance(option, click.Option)}
     ctx.default_map = {}

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from ..errors import InputError
-from .records import Array, Pair
+from .records import Record
 
 Grid = Mapping[str, Sequence[Any]]
 
@@ -67,18 +67,31 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class Method(Entry):
-    """``function(x, y, **parameters)`` returns a signed confidence or a `Verdict`.
+    """A method for pairs: ``function(x, y, **parameters)`` returns a signed confidence or a `Verdict`.
 
-    prepare: ``prepare(series, **parameters)`` looks at typical, unlabelled series. The method gets
-        the result as its argument ``prepared``.
-    control: the method exists to expose a dataset's shortcuts, and does not compete.
-    scale_free: the verdict ignores the units of either series.
-    fitted: for a method with fitted weights, a sentence on what they were fitted to.
-    routine: ``bench infer`` shows the method unless told which ones to show.
-    plot: ``plot(figure, x, y, names)`` draws the method's evidence into a matplotlib subfigure.
+    The framework fills in any parameter named `rng`, `given`, `breaks` or `prepared`.
+
+    Parameters
+    ----------
+    name : str
+    function : callable
+    requires : list of str
+        Heavy imports. They decide whether the method is available, and are imported before the clock starts.
+    prepare : callable, optional
+        ``prepare(series, **parameters)`` looks at typical, unlabelled series. The method gets the result as `prepared`.
+    control : bool
+        The method exists to expose a dataset's shortcuts, and does not compete.
+    scale_free : bool
+        The verdict ignores the units of each series.
+    fitted : str
+        For a method with fitted weights, a sentence on what they were fitted to.
+    routine : bool
+        ``bench infer`` asks the method unless told which ones to ask.
+    plot : callable, optional
+        ``plot(figure, x, y, names)`` draws the method's evidence into a matplotlib subfigure.
     """
 
-    inputs = 2
+    inputs: ClassVar[int] = 2
 
     _: KW_ONLY
     prepare: Callable[..., Any] | None = None
@@ -86,15 +99,34 @@ class Method(Entry):
     scale_free: bool = True
     fitted: str = ""
     routine: bool = False
-    plot: Callable[[Any, Array, Array, tuple[str, str]], None] | None = None
+    plot: Callable[..., object] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class GraphMethod(Method):
+    """A method for networks: ``function(series, **parameters)`` takes an (n, k) array.
+
+    It returns a `Graph`, or a (k, k) score in which [i, j] is the evidence that column i drives column j.
+    A parameter named `progress` gets a function of the steps done and their total. The options are those of `Method`.
+    """
+
+    inputs = 1
 
 
 @dataclass(frozen=True, eq=False)
 class Synthetic(Entry):
-    """``function(rng, **parameters)`` draws one `Pair` for each trial.
+    """A simulated dataset: ``function(rng, **parameters)`` draws a `Pair` or a `Network` for each trial.
 
-    vary: the default conditions, as values by parameter or distortion. Every combination is run.
-        A list of such grids runs one after another.
+    Parameters
+    ----------
+    name : str
+    function : callable
+    vary : dict, or list of dicts
+        The default conditions, as values by parameter or distortion. Every combination within a dict is run.
+    groups : list of str
+        The groups that the dataset belongs to.
+    credit : str
+        Who made the data, and on what terms.
     """
 
     inputs = 1
@@ -107,16 +139,21 @@ class Synthetic(Entry):
 
 @dataclass(frozen=True, eq=False)
 class Recorded(Entry):
-    """``function(**parameters)`` yields fixed pairs. Each `Pair.system` is a condition.
+    """A fixed dataset: ``function(**parameters)`` yields pairs or networks. Each `system` is a condition.
 
-    fetch: gets the files ready, for ``bench fetch``.
-    credit: who made the data, and on what terms.
-    on_request: leave the dataset out of the group ``all``, since the user must supply its files.
+    Parameters
+    ----------
+    name, function, vary, groups, credit
+        As for `Synthetic`.
+    fetch : callable, optional
+        Gets the files ready, for ``bench fetch``.
+    on_request : bool
+        Leave the dataset out of the group ``all``, since the user must supply its files.
     """
 
     inputs = 0
 
-    function: Callable[..., Iterable[Pair]]
+    function: Callable[..., Iterable[Record]]
     _: KW_ONLY
     vary: Grid | Sequence[Grid] = field(default_factory=dict)
     groups: Sequence[str] = ()
@@ -127,17 +164,26 @@ class Recorded(Entry):
 
 @dataclass(frozen=True, eq=False)
 class Distortion(Entry):
-    """``function(pair, **parameters)`` returns the `Pair` as a flawed instrument would record it.
+    """A flaw of recording: ``function(pair, **parameters)`` returns the `Pair` as a flawed instrument would record it.
 
     Each parameter becomes a condition of every dataset. Its default must leave the pair as it is.
 
-    order: distortions apply from the lowest order to the highest.
+    Parameters
+    ----------
+    name : str
+    function : callable
+    order : float
+        Distortions apply from the lowest order to the highest.
+    multichannel : bool
+        The function also takes a `Network`, or a pair with `given`, and returns all its channels.
+        Without this, the distortion is refused on such data.
     """
 
     inputs = 1
 
     _: KW_ONLY
     order: float = 50
+    multichannel: bool = False
 
 
 Dataset = Synthetic | Recorded

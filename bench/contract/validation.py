@@ -3,13 +3,16 @@
 import math
 import numbers
 import reprlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from .records import Array
-from .verdicts import Verdict
+from .records import Array, Breaks, Network, Pair, Record
+from .verdicts import ARROWS, RELATIONS, Graph, Verdict
 
 MAX_DETAILS = 200
 
@@ -48,14 +51,64 @@ def read_only(series: Array) -> Array:
     return np.frombuffer(series.data.toreadonly())
 
 
-def private_copies(x: Array, y: Array) -> tuple[Array, Array]:
-    """Read-only copies for one call of one method.
+def private_copy(channels: Sequence[Array]) -> Array:
+    """The channels as the rows of a read-only copy, for one call of one method.
 
-    Some library calls write into a read-only array. And x always lies before y in memory, which
-    would otherwise tell which of the two was made first.
+    Some library calls write into a read-only array. And the rows always lie in order in memory,
+    which would otherwise tell which series was made first.
     """
-    both = read_only(np.concatenate((x, y)))
-    return both[: len(x)], both[len(x) :]
+    return read_only(np.concatenate(channels)).reshape(len(channels), -1)
+
+
+def as_record(record: object) -> Record:
+    """What a dataset or a distortion gave, with finite float64 series of one length and any cause first."""
+    if isinstance(record, Network):
+        series, edges = np.asarray(record.series), np.asarray(record.edges, float)
+        if series.ndim != 2 or series.shape[1] < 2 or edges.shape != (series.shape[1],) * 2:
+            raise ValueError(f"a network needs (n, k) series and (k, k) edges, not {series.shape} and {edges.shape}")
+        if not (np.isnan(edges) | (edges == 0) | (edges == 1)).all():
+            raise ValueError("a network's edges are 1, 0, or NaN where the truth is unknown")
+        channels = np.array([as_series(channel, f"channel {index}") for index, channel in enumerate(series.T)])
+        edges = np.where(np.eye(len(edges), dtype=bool), np.nan, edges)
+        return replace(record, series=channels.T, edges=edges, breaks=_as_breaks(record.breaks, len(series)))
+    if not isinstance(record, Pair):
+        raise TypeError(f"a bench.Pair or a bench.Network was expected, not {type(record).__name__}")
+    (cause, effect), given = as_pair(record.cause, record.effect, ("the cause", "the effect")), None
+    if record.given is not None and (others := record.channels[2:]):
+        given = np.array([as_pair(cause, each, ("the cause", "a column of given"))[1] for each in others]).T
+    relation, breaks = record.relation, _as_breaks(record.breaks, len(cause))
+    if relation == "y->x":
+        cause, effect, relation = effect, cause, "x->y"
+    return Pair(cause, effect, record.system, running=record.running, relation=relation, given=given, breaks=breaks)
+
+
+def _as_breaks(breaks: Breaks, length: int) -> Breaks:
+    if not len(breaks):
+        return ()
+    if (rows := np.asarray(breaks)).dtype.kind not in "iu" or np.diff([0, *rows, length]).min() < 1:
+        raise ValueError(f"breaks must be rising whole numbers from 1 to {length - 1}")
+    return rows
+
+
+def as_graph(answer: object, size: int) -> Graph:
+    """A graph method's return value as a `Graph` of `size` series, or an error that says what is wrong with it."""
+    graph, links = answer if isinstance(answer, Graph) else Graph(np.asarray(answer)), ~np.eye(size, dtype=bool)
+    arrays: dict[str, Any] = {}
+    for name in ("score", "edges", "p_value", "lag", "strength"):
+        if (given := getattr(graph, name)) is not None or name == "score":
+            if (array := np.asarray(given)).shape != (size, size) or array.dtype.kind not in "biuf":
+                raise ValueError(
+                    f"the graph's {name} must be numbers of shape {(size, size)}, not {reprlib.repr(given)}"
+                )
+            arrays[name] = array.astype(float)
+            if name in ("score", "edges") and np.isnan(arrays[name][links]).any():
+                raise ValueError(f"the graph's {name} has NaN off the diagonal")
+    if "edges" in arrays:
+        arrays["edges"] = (arrays["edges"] != 0) & links
+    if not isinstance(graph.note, str):
+        raise TypeError("note must be text")
+    arrays["score"] = np.nan_to_num(arrays["score"])
+    return replace(graph, **arrays)
 
 
 def as_verdict(answer: object) -> Verdict:
@@ -64,8 +117,14 @@ def as_verdict(answer: object) -> Verdict:
     if not math.isfinite(_number(verdict.confidence, "confidence")):
         raise ValueError(f"the confidence must be finite, not {verdict.confidence}")
     if verdict is answer:
-        for name in ("forward", "backward", "p_value"):
+        for name in ("forward", "backward", "p_value", "probability", "lag", "sign"):
             _number(getattr(verdict, name), name)
+        if verdict.relation not in RELATIONS:
+            raise ValueError(f"the relation must be one of {', '.join(RELATIONS)}, not {verdict.relation!r}")
+        if verdict.relation in ARROWS and verdict.confidence * (1 if verdict.relation == "x->y" else -1) <= 0:
+            raise ValueError(f"the relation {verdict.relation} does not go with a confidence of {verdict.confidence}")
+        if verdict.probability < 0 or verdict.probability > 1:
+            raise ValueError(f"the probability must be from 0 to 1, not {verdict.probability}")
         if not isinstance(verdict.decided, numbers.Integral | np.bool_) or not isinstance(verdict.note, str):
             raise TypeError("decided must be true or false, and note must be text")
         if len(verdict.details) > MAX_DETAILS:

@@ -1,7 +1,6 @@
 """Several cubes as one, where they were computed on the same data."""
 
 import itertools
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,13 +10,16 @@ import xarray as xr
 
 from ..errors import InputError
 from ..plugins.parameters import Parameter
-from .schema import CELL, CONDITION_COORDINATES, FORMAT_VERSION, METHOD, Status, variable
-from .views import cells, parameter_column, parameter_names, provenance, restored, with_accuracy
+from .building import cube_of
+from .links import nested_links
+from .schema import CELL, CONDITION_COORDINATES, METHOD, TRIAL, Status, empty
+from .views import cells, parameter_column, parameter_names, provenance, restored, stated_relations
 
 # Where two cubes hold the same cell, the later status of these is kept.
 _PRECEDENCE = np.argsort([Status.ABSENT, Status.SKIPPED, Status.TIMEOUT, Status.CRASHED, Status.ERROR, Status.OK])
 # Two machines' arithmetic may differ by this much.
 _TOLERANCE = 1e-6
+_DERIVED = ("accuracy", "message", "link_start", "link_count")
 
 
 def merge(cubes: Sequence[xr.Dataset]) -> xr.Dataset:
@@ -39,32 +41,29 @@ def merge(cubes: Sequence[xr.Dataset]) -> xr.Dataset:
         _check_agreement(first, second)
     axes = {name: pd.Index(np.concatenate([cube[name] for cube in cubes])).unique() for name in CELL}
     messages = np.unique(np.concatenate([cube["message"].to_numpy().astype(object) for cube in cubes]))
-    merged = xr.Dataset(coords={name: np.array(axis.tolist()) for name, axis in axes.items()})
-    for name in dict.fromkeys(str(name) for cube in cubes for name in cube if name not in ("accuracy", "message")):
-        layout = variable(name)
-        merged[name] = (
-            layout.dims,
-            np.full([len(axes[dim]) for dim in layout.dims], layout.fill, layout.dtype),
-            layout.attrs,
-        )
-    for cube in cubes:
+    reached = np.full([len(axes[name]) for name in TRIAL], -1)
+    contents = [
+        {str(name): cells(cube, str(name)) for name in cube if name not in _DERIVED} | nested_links(cube)
+        for cube in cubes
+    ]
+    arrays = {name: empty(name, [len(axis) for axis in axes.values()]) for content in contents for name in content}
+    for cube, content in zip(cubes, contents, strict=True):
         places = [axes[name].get_indexer(cube[name].to_index()) for name in CELL]
-        kept = _PRECEDENCE[cells(merged, "status")[np.ix_(*places)]]
-        better = (offered := _PRECEDENCE[cells(cube, "status")]) > kept
-        better_known = (offered.max(axis=0) > kept.max(axis=0)) | (cells(merged, "draw")[np.ix_(*places[1:])] < 0)
-        renumbered = np.searchsorted(messages, cube["message"].to_numpy().astype(object))
-        for name in map(str, cube.drop_vars(["accuracy", "message"])):
-            values, target = cells(cube, name), cells(merged, name)
-            where, taken = np.ix_(*places[-values.ndim :]), better if values.ndim == len(CELL) else better_known
-            target[where] = np.where(taken, renumbered[values] if name == "note" else values, target[where])
-    merged = merged.assign(message=("text", messages))
-    merged = merged.assign_coords({name: ("condition", column) for name, column in _joint_conditions(cubes).items()})
-    return with_accuracy(merged.assign_attrs(format_version=FORMAT_VERSION, provenance=json.dumps(record)))
+        kept, offered = _PRECEDENCE[arrays["status"][np.ix_(*places)]], _PRECEDENCE[content["status"]]
+        # A trial's truth is taken from the cube that got furthest with it.
+        better_known = (offered.max(axis=0) > reached[np.ix_(*places[1:])]) & (content["draw"] >= 0)
+        reached[np.ix_(*places[1:])] = np.maximum(offered.max(axis=0), reached[np.ix_(*places[1:])])
+        content["note"] = np.searchsorted(messages, cube["message"].to_numpy().astype(object))[content["note"]]
+        for name, values in content.items():
+            where, taken = np.ix_(*places[-values.ndim :]), offered > kept if values.ndim == len(CELL) else better_known
+            arrays[name][where] = np.where(taken, values, arrays[name][where])
+    merged = cube_of(arrays, messages, {name: np.array(axis.tolist()) for name, axis in axes.items()}, record)
+    return merged.assign_coords({name: ("condition", column) for name, column in _joint_conditions(cubes).items()})
 
 
 def _check_agreement(first: xr.Dataset, second: xr.Dataset) -> None:
-    first, second = xr.align(first, second, join="inner", exclude=[METHOD, "text"])
-    ours, theirs = xr.align(first, second, join="inner", exclude=["text"])
+    first, second = xr.align(first, second, join="inner", exclude=[METHOD, "text", "link"])
+    ours, theirs = xr.align(first, second, join="inner", exclude=["text", "link"])
     both = (cells(ours, "status") == Status.OK) & (cells(theirs, "status") == Status.OK)
     # The data is the same if its checksums say so. Without them, the code or some verdicts must be the same.
     same = (first["fingerprint"].to_numpy() == second["fingerprint"].to_numpy()) | both.any(axis=(0, 2))
@@ -75,12 +74,20 @@ def _check_agreement(first: xr.Dataset, second: xr.Dataset) -> None:
         raise InputError(
             f"The cubes cannot be merged: their data for {first['condition'][same.argmin()].item()} differ."
         )
-    for name in ("confidence", "decided"):
-        for method, condition, trial in np.argwhere(both & _differs(ours, theirs, name))[:1]:
-            raise InputError(
-                f"The cubes cannot be merged: the results of {ours[METHOD][method].item()} differ, first in trial"
-                f" {ours['trial'][trial].item()} of {ours['condition'][condition].item()}."
+    conflicts = _differs(ours, theirs, "confidence") | (stated_relations(ours) != stated_relations(theirs))
+    if both.any() and (our_links := nested_links(ours)) and (their_links := nested_links(theirs)):
+        for place in map(tuple, np.argwhere(both & (cells(ours, "link_count") > 0))):
+            conflicts[place] = not all(
+                np.shape(our_links[name][place]) == np.shape(their_links[name][place])
+                and np.allclose(our_links[name][place], their_links[name][place], _TOLERANCE, 0)
+                for name in ("link_score", "link_called")
             )
+    if (both & conflicts).any():
+        method, condition, trial = np.argwhere(both & conflicts)[0]
+        raise InputError(
+            f"The cubes cannot be merged: the results of {ours[METHOD][method].item()} differ, first in trial"
+            f" {ours['trial'][trial].item()} of {ours['condition'][condition].item()}."
+        )
 
 
 def _differs(first: xr.Dataset, second: xr.Dataset, name: str) -> np.ndarray:

@@ -12,7 +12,18 @@ import xarray as xr
 from ..contract import Array
 from ..errors import InputError, unknown
 from ..plugins.parameters import as_text
-from .schema import CELL, DETAIL_PREFIX, METHOD, VARIABLES, Status, is_reserved, variable
+from .schema import (
+    CELL,
+    DETAIL_PREFIX,
+    METHOD,
+    RELATION_WORDS,
+    TRIAL,
+    VARIABLES,
+    Relation,
+    Status,
+    is_reserved,
+    variable,
+)
 
 
 def restored(cube: xr.Dataset) -> xr.Dataset:
@@ -93,6 +104,21 @@ def correctness(cube: xr.Dataset) -> Array:
     return np.asarray((confidence > 0) + 0.5 * (confidence == 0))
 
 
+def true_relations(cube: xr.Dataset) -> np.ndarray:
+    """Each trial's true `Relation`. Where none is stored, it follows from `linked`."""
+    return _stored_or(cube, "true_relation", np.where(cells(cube, "linked"), Relation.FORWARD, Relation.NONE))
+
+
+def stated_relations(cube: xr.Dataset) -> np.ndarray:
+    """Each verdict's `Relation`. Where the method stated none, it follows from the lean."""
+    lean = np.where(cells(cube, "confidence") > 0, np.int8(Relation.FORWARD), np.int8(Relation.BACKWARD))
+    return _stored_or(cube, "verdict_relation", np.where(cells(cube, "decided"), lean, np.int8(Relation.UNCLEAR)))
+
+
+def _stored_or(cube: xr.Dataset, name: str, implied: np.ndarray) -> np.ndarray:
+    return np.where(cells(cube, name), cells(cube, name), implied) if name in cube else implied
+
+
 def with_accuracy(cube: xr.Dataset) -> xr.Dataset:
     """The cube with `accuracy` computed from its cells."""
     counted = attempted(cube) & cells(cube, "linked")
@@ -154,13 +180,18 @@ def trials(cube: xr.Dataset) -> pd.DataFrame:
     """
     cube = restored(cube)
     cube = cube.assign(correct=(CELL, np.where(cells(cube, "linked"), correctness(cube), np.nan)))
+    cube["true_relation"] = TRIAL, (truth := true_relations(cube))
+    answered = (cells(cube, "status") == Status.OK) & (truth != Relation.NETWORK)
+    cube["verdict_relation"] = CELL, stated_relations(cube) * answered
+    words: dict[str, Any] = {"note": cube["message"], "status": [status.name.lower() for status in Status]}
+    words |= dict.fromkeys(["true_relation", "verdict_relation"], RELATION_WORDS)
     places, columns = dict(zip(CELL, np.nonzero(attempted(cube)), strict=True)), {}
     for name in map(str, [*CELL, *cube.coords, *cube]):
-        if name != "accuracy" and set(cube[name].dims) <= set(CELL):
+        if name not in ("accuracy", "link_start") and set(cube[name].dims) <= set(CELL):
             values = cube[name].to_numpy()[tuple(places[str(dim)] for dim in cube[name].dims)]
-            flags = variable(name).flags
-            words = [flag.name.lower() for flag in flags] if flags else cube["message"] if name == "note" else None
-            columns["method" if name == METHOD else name] = values if words is None else np.array(words, object)[values]
+            columns["method" if name == METHOD else name] = (
+                np.array(words[name], object)[values] if name in words else values
+            )
     return pd.DataFrame(columns)
 
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ..contract import Array, Verdict
-from ..contract.validation import as_verdict, private_copies
 from ..defaults import DEFAULT_METHOD
 from ..folders import StrPath
 from ..planning.selection import MethodSpec, choose_method
@@ -34,4 +32,4 @@ def infer(
 
 def judge(choice: Choice, x: Array, y: Array) -> Verdict:
     """The verdict of `choice` on two checked series. A method's randomness has a fixed seed here."""
-    return as_verdict(choice.call(*private_copies(x, y), lambda: np.random.default_rng(0)))
+    return choice.verdict([x, y])

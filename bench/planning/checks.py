@@ -11,7 +11,7 @@ from ..folders import StrPath
 from ..plugins import dataset_checks, method_checks
 from ..plugins.registry import load_registry
 from .conditions import choose_conditions
-from .sampling import trial_pair
+from .sampling import trial_record
 from .selection import DatasetSpec, MethodSpec, as_pair_list, choose_method, listed, parse
 
 
@@ -55,9 +55,7 @@ def checks(
                 raise unknown("method or dataset", name, [*registry.methods, *datasets])
         if is_method:
             choice = choose_method(subject, registry)
-            rules = [
-                rule for rule in method_checks.RULES if choice.method.scale_free or rule is not method_checks.scale_free
-            ]
+            rules = method_checks.rules_for(choice.method)
             found += [Check(choice.label, rule, choice) for rule in rules]
         if is_dataset:
             conditions = choose_conditions(subject, {}, registry)
@@ -67,8 +65,8 @@ def checks(
                     dataset_checks.Draws(
                         each.label,
                         each.count(2),
-                        partial(trial_pair, each, 0),
-                        partial(trial_pair, reloaded.get(each.label, each), 0),
+                        partial(trial_record, each, 0),
+                        partial(trial_record, reloaded.get(each.label, each), 0),
                     )
                     for each in conditions
                     if each.dataset is dataset

@@ -4,13 +4,14 @@ import itertools
 import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..contract import Dataset, Distortion, Grid, Pair, Recorded, grids_of
+from ..contract import Dataset, Distortion, Grid, Network, Pair, Record, Recorded, grids_of
 from ..errors import BenchWarning, InputError, blamed_on, unknown
 from ..plugins.parameters import Parameter, as_text, convert_all, parameters_of, with_defaults
 from ..plugins.registry import Registry, missing_requirement
@@ -23,7 +24,7 @@ MAX_CONDITIONS = 100_000
 class Condition:
     """A dataset with every parameter set, and the distortions that act on it, in order.
 
-    `shown` holds the values that tell it from its neighbours. `pairs` are a recorded system's.
+    `shown` holds the values that tell it from its neighbours. `records` are a recorded system's.
     """
 
     dataset: Dataset
@@ -31,7 +32,7 @@ class Condition:
     distortions: tuple[tuple[Distortion, dict[str, Any]], ...]
     shown: dict[str, Any]
     system: str = ""
-    pairs: Sequence[Pair] = field(default=(), repr=False)
+    records: Sequence[Record] = field(default=(), repr=False)
 
     @cached_property
     def label(self) -> str:
@@ -46,7 +47,7 @@ class Condition:
 
     def count(self, trials: int) -> int:
         """The number of trials here, in a run of `trials` to a synthetic condition."""
-        return len(self.pairs) or trials
+        return len(self.records) or trials
 
 
 def choose_conditions(specs: Any, vary: Mapping[str, Any], registry: Registry) -> list[Condition]:
@@ -70,7 +71,7 @@ def choose_conditions(specs: Any, vary: Mapping[str, Any], registry: Registry) -
     if (count := sum(math.prod(map(len, grid.values())) for _, grid, _ in grids)) > MAX_CONDITIONS:
         raise InputError(f"The plan has {count:,} conditions. The limit is {MAX_CONDITIONS:,}.")
     settings = [(dataset, point) for dataset, grid, known in grids for point in _points(dataset, grid, known)]
-    loaded: dict[str, dict[str, list[Pair]]] = {}
+    loaded: dict[str, dict[str, list[Record]]] = {}
     conditions = [each for setting in settings for each in _conditions(*setting, distortions, loaded)]
     distinct: dict[str, Condition] = {}
     for condition in conditions:
@@ -78,7 +79,28 @@ def choose_conditions(specs: Any, vary: Mapping[str, Any], registry: Registry) -
         for name, value in condition.shown.items():
             if " at 0x" in as_text(value) or (callable(value) and value is not first[name]):
                 raise InputError(f"{name}={value!r} cannot label a condition. Use a number, text or a named function.")
+    for condition in distinct.values():
+        for distortion in (each for each, _ in condition.distortions if not each.multichannel):
+            for record in condition.records or _example(condition):
+                check_distortable(record, distortion, f" of {condition.dataset.name}")
     return list(distinct.values())
+
+
+def check_distortable(record: Record, distortion: Distortion, whose: str = "") -> None:
+    """Refuse a distortion that would drop or misalign a record's further channels."""
+    if not distortion.multichannel and (isinstance(record, Network) or record.given is not None):
+        raise InputError(
+            f"The distortion {distortion.name} takes plain pairs, and cannot carry the further channels{whose}."
+            " Its author can make it do so, and declare multichannel=True."
+        )
+
+
+def _example(condition: Condition) -> list[Record]:
+    """One draw, to see what kind of record a generator gives. A generator's failure is left for its trials to show."""
+    with suppress(Exception, SystemExit):
+        if isinstance(drawn := condition.dataset.function(np.random.default_rng(0), **condition.values), Record):
+            return [drawn]
+    return []
 
 
 def _check_names(asked: Mapping[str, Any], datasets: list[Dataset], shared: dict[str, Parameter]) -> None:
@@ -102,7 +124,7 @@ def _points(dataset: Dataset, grid: Grid, known: dict[str, Parameter]) -> Iterat
 
 
 def _conditions(
-    dataset: Dataset, point: dict[str, Any], distortions: list[Distortion], loaded: dict[str, dict[str, list[Pair]]]
+    dataset: Dataset, point: dict[str, Any], distortions: list[Distortion], loaded: dict[str, dict[str, list[Record]]]
 ) -> Iterator[Condition]:
     values = with_defaults(dataset.name, parameters_of(dataset), point)
     shown = {name: value for name, value in values.items() if _differs(value, parameters_of(dataset)[name])}
@@ -124,24 +146,28 @@ def _conditions(
         return
     if bare.origin not in loaded:
         loaded[bare.origin] = recorded_systems(dataset, values)
-    for system, pairs in loaded[bare.origin].items():
-        yield Condition(dataset, values, tuple(active), shown, system, pairs)
+    for system, records in loaded[bare.origin].items():
+        yield Condition(dataset, values, tuple(active), shown, system, records)
 
 
 def _differs(value: object, parameter: Parameter) -> bool:
     return as_text(value) != as_text(parameter.default)
 
 
-def recorded_systems(dataset: Recorded, values: dict[str, Any]) -> dict[str, list[Pair]]:
+def recorded_systems(dataset: Recorded, values: dict[str, Any]) -> dict[str, list[Record]]:
     """Load a recorded dataset's pairs, by system."""
-    systems: dict[str, list[Pair]] = {}
+    systems: dict[str, list[Record]] = {}
     with blamed_on(f"The dataset {dataset.name} cannot be loaded."):
-        for pair in dataset.function(**values):
-            if not isinstance(pair, Pair):
-                raise TypeError(f"it must yield bench.Pair objects, not {type(pair).__name__}")
-            # Ragged lists stop here. What else is wrong with a pair costs its own trial.
-            pair = replace(pair, cause=np.asarray(pair.cause), effect=np.asarray(pair.effect))
-            systems.setdefault(str(pair.system or dataset.name), []).append(pair)
+        for record in dataset.function(**values):
+            # Ragged lists stop here. What else is wrong with a record costs its own trial.
+            if isinstance(record, Pair):
+                given = None if record.given is None else np.asarray(record.given)
+                record = replace(record, cause=np.asarray(record.cause), effect=np.asarray(record.effect), given=given)
+            elif isinstance(record, Network):
+                record = replace(record, series=np.asarray(record.series), edges=np.asarray(record.edges, float))
+            else:
+                raise TypeError(f"it must yield bench.Pair or bench.Network objects, not {type(record).__name__}")
+            systems.setdefault(str(record.system or dataset.name), []).append(record)
     if not systems:
         raise InputError(f"The dataset {dataset.name} has no pairs.")
     return systems

@@ -2,18 +2,19 @@
 
 import math
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from hashlib import blake2b
 from typing import Any
 
 import numpy as np
 
-from ..contract import Array, Pair
-from ..contract.validation import as_pair, read_only
+from ..contract import Array, Pair, Record
+from ..contract.validation import as_record, read_only
 from ..folders import StrPath
 from ..plugins.registry import load_registry
-from .conditions import Condition, choose_conditions
+from .conditions import Condition, check_distortable, choose_conditions
 from .selection import DatasetSpec
 
 # How many series `Method.prepare` gets to see.
@@ -41,70 +42,81 @@ def stream(draw: int, purpose: str = "") -> np.random.Generator:
     return np.random.Generator(np.random.PCG64(np.random.SeedSequence(words)))
 
 
-def make_pair(condition: Condition, draw: int, recorded: Pair | None = None) -> Pair:
-    """One trial's pair, distorted and checked, in the dataset's own orientation and units."""
-    pair = _checked(recorded or condition.dataset.function(stream(draw), **condition.values))
+def make_record(condition: Condition, draw: int, recorded: Record | None = None) -> Record:
+    """One trial's data, distorted and checked, in the dataset's own order and units."""
+    record = as_record(recorded or condition.dataset.function(stream(draw), **condition.values))
     for distortion, values in condition.distortions:
+        check_distortable(record, distortion)
         supplied = {"rng": stream(draw, distortion.name)} if "rng" in distortion.arguments else {}
-        changed = distortion.function(pair, **values, **supplied)
-        pair = _checked(changed, truth=pair)
-    return pair
+        if len(record.breaks):
+            record = _by_stretch(partial(distortion.function, **values, **supplied), record)
+        else:
+            record = _with_truth(distortion.function(record, **values, **supplied), record)
+    return record
 
 
-def trial_pair(condition: Condition, seed: int | None, trial: int) -> Pair:
-    """`make_pair`, for a condition that holds its own recorded pairs."""
-    return make_pair(
-        condition, draw_of(first_draw(seed, condition), trial), condition.pairs[trial] if condition.pairs else None
-    )
+def trial_record(condition: Condition, seed: int | None, trial: int) -> Record:
+    """`make_record`, for a condition that holds its own recorded data."""
+    recorded = condition.records[trial] if condition.records else None
+    return make_record(condition, draw_of(first_draw(seed, condition), trial), recorded)
 
 
-def blind(pair: Pair, draw: int, raw: bool) -> tuple[Array, Array, bool]:
-    """The pair as a method sees it, and whether it was swapped. Means are kept."""
-    coin, first, second = struct.unpack("<3I", blake2b(draw.to_bytes(8), digest_size=12).digest())
-    x, y = pair.cause, pair.effect
-    if not raw:
-        x, y = _rescaled(x, first), _rescaled(y, second)
-    return (y, x, True) if coin & 1 else (x, y, False)
+def blind(record: Record, draw: int, raw: bool) -> tuple[list[Array], list[int]]:
+    """The channels as a method sees them, shuffled and rescaled, and the place that each had in the record.
+
+    A pair's two series stay in front of those that are given. Means are kept.
+    """
+    channels = record.channels
+    coin, *scales = struct.unpack("<3I", blake2b(draw.to_bytes(8), digest_size=12).digest())
+    order = [1, 0] if coin & 1 else [0, 1]
+    if len(channels) > 2:
+        rng = stream(draw, "blinding")
+        scales += rng.integers(2**32, size=len(channels) - 2).tolist()
+        order = order if isinstance(record, Pair) else []
+        order += rng.permutation(range(len(order), len(channels))).tolist()
+    return [channels[place] if raw else _rescaled(channels[place], scales[place]) for place in order], order
 
 
-def checksum_of(pair: Pair) -> float:
+def checksum_of(record: Record) -> float:
     """A number that tells one trial's data from another's, and that rounding on another machine barely moves."""
     total = 0.0
-    for series in (pair.cause, pair.effect):
-        total = 2 * total + math.atan(series[0]) + math.asinh(np.vdot(series[1:], series[:-1]))
+    for weight, series in enumerate(record.channels, 1):
+        total += weight * (math.atan(series[0]) + math.asinh(np.vdot(series[1:], series[:-1])))
     return total if math.isfinite(total) else 0.0
 
 
 def typical_series(
-    condition: Condition, seed: int, raw: bool, recorded: Sequence[tuple[Pair, Sequence[int]]]
+    condition: Condition, seed: int, raw: bool, recorded: Sequence[tuple[Record, Sequence[int]]]
 ) -> list[Array]:
     """What `Method.prepare` sees: shuffled, unpaired, unlabelled series with seeds of their own.
 
     For a recorded system, `recorded` comes from `distinct_series`.
     """
-    first = first_draw(seed, condition, "prepare")
-    sources: Sequence[tuple[Pair | None, Sequence[int]]] = recorded or [(None, (0, 1))] * (SAMPLE_SIZE // 2)
-    sample = []
-    for index, (source, sides) in enumerate(sources):
+    first, sample = first_draw(seed, condition, "prepare"), list[Array]()
+    for index, (source, places) in enumerate(recorded or [(None, ())] * SAMPLE_SIZE):
         draw = draw_of(first, index)
-        x, y, swapped = blind(make_pair(condition, draw, source), draw, raw)
-        sample += [(x, y)[side ^ swapped] for side in sides]
-    return [read_only(sample[index].copy()) for index in stream(first, "shuffle").permutation(len(sample))]
+        channels, order = blind(make_record(condition, draw, source), draw, raw)
+        sample += [channels[order.index(place)] for place in places or range(len(order))]
+        if len(sample) >= SAMPLE_SIZE:
+            break
+    return [
+        read_only(sample[index].copy()) for index in stream(first, "shuffle").permutation(len(sample))[:SAMPLE_SIZE]
+    ]
 
 
-def distinct_series(condition: Condition, seed: int) -> list[tuple[Pair, list[int]]]:
-    """Up to `SAMPLE_SIZE` distinct series of a recorded system, as pairs and the sides to take."""
+def distinct_series(condition: Condition, seed: int) -> list[tuple[Record, list[int]]]:
+    """Up to `SAMPLE_SIZE` distinct series of a recorded system, as records and the channels to take."""
     seen: set[bytes] = set()
     found = []
-    for index in stream(first_draw(seed, condition, "prepare")).permutation(len(condition.pairs)):
-        pair, sides = condition.pairs[index], []
-        for side, series in enumerate((pair.cause, pair.effect)):
+    for index in stream(first_draw(seed, condition, "prepare")).permutation(len(condition.records)):
+        record, places = condition.records[index], []
+        for place, series in enumerate(record.channels):
             digest = blake2b(np.asarray(series).tobytes()).digest()
             if digest not in seen and len(seen) < SAMPLE_SIZE:
                 seen.add(digest)
-                sides.append(side)
-        if sides:
-            found.append((pair, sides))
+                places.append(place)
+        if places:
+            found.append((record, places))
         if len(seen) == SAMPLE_SIZE:
             break
     return found
@@ -117,26 +129,55 @@ def pairs(
     seed: int | None = None,
     vary: Mapping[str, Any] | None = None,
     plugins: Sequence[StrPath] = (),
-) -> Iterator[Pair]:
-    """Labelled pairs, before they are blinded.
+) -> Iterator[Any]:
+    """The datasets' labelled pairs or networks, before they are blinded.
 
-    Without a `seed`, synthetic pairs come from a stream that no run scores, so they are safe to train on.
-    With one, they are the very pairs that `run` uses at that seed.
-    A synthetic pair's `system` is the label of its condition.
+    Parameters
+    ----------
+    datasets, trials, vary, plugins
+        As for `run`.
+    seed : int, optional
+        With a seed, these are the very records that `run` scores at that seed. Without one, simulated
+        records come from a stream that no run scores, so they are safe to train on.
+
+    Yields
+    ------
+    Pair or Network
+        The `system` of a simulated one is the label of its condition.
     """
     for condition in choose_conditions(datasets, vary or {}, load_registry(plugins)):
         for trial in range(condition.count(trials)):
-            pair = trial_pair(condition, seed, trial)
-            yield replace(pair, system=condition.system or condition.label, running=None)
+            record = trial_record(condition, seed, trial)
+            yield replace(record, system=condition.system or condition.label, running=None)
 
 
-def _checked(pair: object, truth: Pair | None = None) -> Pair:
-    if not isinstance(pair, Pair):
-        raise TypeError(f"a bench.Pair was expected, not {type(pair).__name__}")
-    cause, effect = as_pair(pair.cause, pair.effect, ("the cause", "the effect"))
-    # A distortion that builds a new Pair must not turn an unlinked one into a linked one by default.
-    linked = bool(pair.linked) and (truth is None or truth.linked)
-    return Pair(cause, effect, pair.system, linked, running=pair.running)
+def _with_truth(answer: object, original: Record) -> Record:
+    """What a distortion made of `original`. A new Pair's default relation must not replace the true one."""
+    changed = as_record(answer)
+    if isinstance(changed, Pair) != isinstance(original, Pair):
+        raise TypeError(f"a distortion must return a {type(original).__name__} for a {type(original).__name__}")
+    if isinstance(changed, Pair) and isinstance(original, Pair):
+        if original.given is not None and len(changed.channels) != len(original.channels):
+            raise ValueError("a distortion must return all the channels that it is given")
+        if changed.relation != original.relation and (changed.linked or not original.linked):
+            return replace(changed, linked=original.linked, relation=original.relation)
+    return changed
+
+
+def _by_stretch(distort: Callable[[Record], object], record: Record) -> Record:
+    """Each stretch distorted on its own, so that nothing reaches across a break."""
+    stretches = zip(*(np.split(channel, record.breaks) for channel in record.channels), strict=True)
+    parts, failure = [], None
+    for stretch in stretches:
+        try:
+            parts.append(_with_truth(distort(record.with_channels(stretch)), record).channels)
+        except ValueError as error:
+            # A stretch may be too short for a shift, say, while the others are not.
+            failure = error
+    if failure and not parts:
+        raise failure
+    joined = record.with_channels([np.concatenate(pieces) for pieces in zip(*parts, strict=True)])
+    return replace(joined, breaks=np.cumsum([len(part[0]) for part in parts])[:-1])
 
 
 def _rescaled(series: Array, word: int) -> Array:

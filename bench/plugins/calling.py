@@ -1,11 +1,31 @@
-"""Calling a method."""
+"""Calling a method. Pairs and networks meet here: either kind of method answers either kind of question."""
 
 import inspect
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..contract import Array, Method
+import numpy as np
+
+from ..contract import Array, Breaks, Graph, GraphMethod, Method, Verdict
+from ..contract.validation import as_graph, as_verdict, private_copy
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the framework supplies to a method that has a parameter for it.
+
+    `progress` hears of the calls that are done and of their total, before each call of a pair method on a network.
+    """
+
+    make_rng: Callable[[], object] = lambda: np.random.default_rng(0)
+    breaks: Breaks = ()
+    prepared: object = None
+    progress: Callable[[int, int], None] = lambda done, total: None
+
+
+_PLAIN = Context()
 
 
 @dataclass(frozen=True)
@@ -16,14 +36,23 @@ class Choice:
     method: Method
     values: dict[str, Any]
 
-    def call(self, x: Array, y: Array, make_rng: Callable[[], object], prepared: object = None) -> object:
-        """Call the method, with whichever of ``rng`` and ``prepared`` it takes."""
-        method, supplied = self.method, {}
-        if "rng" in method.arguments:
-            supplied["rng"] = make_rng()
-        if method.prepare or "prepared" in method.arguments:
-            supplied["prepared"] = prepared
-        return method.function(x, y, **self.values, **supplied)
+    def verdict(self, channels: Sequence[Array], context: Context = _PLAIN) -> Verdict:
+        """The method's answer about the first two `channels`, given any others."""
+        if isinstance(self.method, GraphMethod):
+            return verdict_from(self.graph(channels, context))
+        return as_verdict(self._call(channels if "given" in self.method.arguments else channels[:2], context))
+
+    def graph(self, channels: Sequence[Array], context: Context = _PLAIN, wanted: np.ndarray | None = None) -> Graph:
+        """The method's answer about all the `channels`. A pair method is asked only about the `wanted` links."""
+        if isinstance(self.method, GraphMethod):
+            return as_graph(self._call(channels, context), len(channels))
+        pairs = itertools.combinations(range(len(channels)), 2)
+        asked = [(i, j) for i, j in pairs if wanted is None or wanted[i, j] or wanted[j, i]]
+        verdicts: dict[tuple[int, int], Verdict] = {}
+        for i, j in asked:
+            context.progress(len(verdicts), len(asked))
+            verdicts[i, j] = self.verdict([channels[i], channels[j]], context)
+        return graph_from(verdicts, len(channels))
 
     def prepare(self, series: list[Array]) -> object:
         """The state that the method's `prepare` makes of typical series, given the parameters that it takes."""
@@ -32,3 +61,60 @@ class Choice:
         slots = inspect.signature(self.method.prepare).parameters
         takes_all = any(slot.kind is slot.VAR_KEYWORD for slot in slots.values())
         return self.method.prepare(series, **{k: v for k, v in self.values.items() if takes_all or k in slots})
+
+    def _call(self, channels: Sequence[Array], context: Context) -> object:
+        method, supplied = self.method, dict[str, object]()
+        if "breaks" in method.arguments:
+            supplied["breaks"] = np.array(context.breaks, int)
+        elif len(context.breaks):
+            channels = [max(np.split(channel, context.breaks), key=len) for channel in channels]
+        if "rng" in method.arguments:
+            supplied["rng"] = context.make_rng()
+        if method.prepare or "prepared" in method.arguments:
+            supplied["prepared"] = context.prepared
+        rows = private_copy(channels)
+        if isinstance(method, GraphMethod):
+            supplied |= {"progress": context.progress} if "progress" in method.arguments else {}
+            return method.function(rows.T, **self.values, **supplied)
+        if "given" in method.arguments:
+            supplied["given"] = rows[2:].T if len(rows) > 2 else None
+        return method.function(rows[0], rows[1], **self.values, **supplied)
+
+
+def graph_from(verdicts: dict[tuple[int, int], Verdict], size: int) -> Graph:
+    """Verdicts on pairs as a graph. A link's score is the confidence in its direction, and called links come first."""
+    score, edges = np.zeros((size, size)), np.zeros((size, size), bool)
+    p_value, lag = np.full((2, size, size), np.nan)
+    for (i, j), verdict in verdicts.items():
+        score[i, j], score[j, i] = verdict.confidence, -verdict.confidence
+        edges[i, j], edges[j, i] = verdict.relation in ("x->y", "both"), verdict.relation in ("y->x", "both")
+        p_value[i, j] = p_value[j, i] = verdict.p_value
+        lag[(i, j) if verdict.confidence > 0 else (j, i)] = verdict.lag
+    # A large confidence between unlinked series is only a lean, and must not outrank a link that is vouched for.
+    score += edges * (3 * score.max() or 1.0)
+    note = "Each pair was judged alone, so a link may be indirect, or come from a common driver."
+    return Graph(score, edges, p_value, lag, note)
+
+
+def verdict_from(graph: Graph) -> Verdict:
+    """A graph as a verdict on its first two series. A path through other series counts as a link."""
+    forward, backward = _strongest_paths(graph.score)[[0, 1], [1, 0]].tolist()
+    confidence = float(np.nan_to_num(forward - backward))
+    link = (0, 1) if confidence > 0 else (1, 0)
+    lag = np.nan if graph.lag is None else float(graph.lag[link])
+    p_value = np.nan if graph.p_value is None else float(np.minimum(1, 2 * graph.p_value[link]))
+    if graph.edges is None:
+        return Verdict(confidence, forward, backward, p_value=p_value, note=graph.note, lag=lag)
+    leads = _strongest_paths(graph.edges)
+    if leads[0, 1] == leads[1, 0]:
+        relation = "both" if leads[0, 1] else "common" if (leads[2:, 0] & leads[2:, 1]).any() else "none"
+    else:
+        relation = "unclear" if not (confidence and leads[link]) else "x->y" if confidence > 0 else "y->x"
+    return Verdict(confidence, forward, backward, p_value=p_value, note=graph.note, relation=relation, lag=lag)
+
+
+def _strongest_paths(links: np.ndarray) -> np.ndarray:
+    """For each two series, the best path's weakest link, over paths that pass through neither of the first two."""
+    for between in range(2, len(links)):
+        links = np.maximum(links, np.minimum(links[:, between, None], links[between]))
+    return links

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..contract import Pair
+from ..contract import Network, Record
 from ..errors import describe
 
 
@@ -15,12 +15,12 @@ class Draws:
 
     label: str
     count: int
-    draw: Callable[[int], Pair]
-    redraw: Callable[[int], Pair]
+    draw: Callable[[int], Record]
+    redraw: Callable[[int], Record]
 
 
 def finite(conditions: list[Draws]) -> None:
-    """A pair is a bench.Pair of two finite, one-dimensional series of one length."""
+    """A record is a bench.Pair or a bench.Network, whose series are finite and of one length."""
     for condition in conditions:
         for trial in range(condition.count):
             try:
@@ -43,8 +43,15 @@ def differs_across_trials(conditions: list[Draws]) -> None:
             raise AssertionError(f"The first two trials of {condition.label} are the same.")
 
 
-RULES = [finite, repeatable_from_the_seed, differs_across_trials]
+def has_links_to_score(conditions: list[Draws]) -> None:
+    """A network needs a known link or a known absence off its diagonal."""
+    for condition in conditions:
+        if isinstance(record := condition.draw(0), Network) and np.isnan(record.edges).all():
+            raise AssertionError(f"Every link of {condition.label} is unknown.")
 
 
-def _same(first: Pair, second: Pair) -> bool:
-    return np.array_equal(first.cause, second.cause) and np.array_equal(first.effect, second.effect)
+RULES = [finite, repeatable_from_the_seed, differs_across_trials, has_links_to_score]
+
+
+def _same(first: Record, second: Record) -> bool:
+    return np.array_equal(first.channels, second.channels)

@@ -1,14 +1,15 @@
 """What every method must do. A rule's docstring tells the author why."""
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from ..contract import Array, Verdict
-from ..contract.validation import as_verdict, read_only
+from ..contract import Array, Graph, GraphMethod, Method, Verdict
+from ..contract.validation import read_only
 from ..errors import describe
-from .calling import Choice
+from .calling import Choice, Context
 
 # Loose enough for an iterative solver.
 _TOLERANCE = 1e-3
@@ -25,7 +26,7 @@ def flips_under_a_swap(choice: Choice) -> None:
     """The runner swaps pairs by a coin, so a method that favours an argument scores as noise."""
     for x, y in _pairs():
         first, second = _ask(choice, x, y), _ask(choice, y, x)
-        if not _close(first.confidence, -second.confidence) or first.decided != second.decided:
+        if not _close(first.confidence, -second.confidence) or first.swapped().relation != second.relation:
             raise AssertionError(f"For (x, y) it gave {_brief(first)}, and for (y, x) {_brief(second)}.")
 
 
@@ -69,15 +70,68 @@ def survives_perfect_dependence(choice: Choice) -> None:
         _ask_about(choice, what, x, y)
 
 
-RULES = [
-    gives_a_verdict,
-    flips_under_a_swap,
-    repeatable,
-    scale_free,
-    survives_short_input,
-    survives_long_input,
-    survives_perfect_dependence,
-]
+def gives_a_graph(choice: Choice) -> None:
+    """A graph method returns a (k, k) array or a bench.Graph, and must copy an array before it changes it."""
+    channels = _network()
+    for prepared in [None, choice.prepare(list(map(read_only, channels)))][: 1 + bool(choice.method.prepare)]:
+        choice.graph(channels, Context(prepared=prepared))
+
+
+def ignores_the_order_of_channels(choice: Choice) -> None:
+    """The runner shuffles the channels, so a method that favours a column scores as noise."""
+    channels, order = _network(), [2, 0, 3, 1]
+    _compare(choice.graph(channels), choice.graph([channels[place] for place in order]), "in another order", order)
+
+
+def repeatable_on_a_network(choice: Choice) -> None:
+    """Take randomness from a parameter named rng, and keep no state between calls."""
+    _compare(choice.graph(_network()), choice.graph(_network()), "the second time", tolerance=1e-12)
+
+
+def scale_free_on_a_network(choice: Choice) -> None:
+    """The runner gives each channel a random scale. If units matter, declare GraphMethod(..., scale_free=False)."""
+    rescaled = [channel * unit for channel, unit in zip(_network(), (1e3, 1 / 70, 1, 8), strict=True)]
+    _compare(choice.graph(_network()), choice.graph(rescaled), "in other units")
+
+
+def survives_dependent_channels(choice: Choice) -> None:
+    """Recorded networks have channels that are copies or sums of others, and some simulated ones are noiseless."""
+    channels = _network()
+    choice.graph([*channels, 2 * channels[0], channels[1] - channels[2], np.r_[0, channels[3][:-1]]])
+
+
+def rules_for(method: Method) -> list[Callable[[Choice], None]]:
+    """The rules that a method must keep."""
+    if isinstance(method, GraphMethod):
+        units = [scale_free_on_a_network] * method.scale_free
+        return [
+            gives_a_graph,
+            ignores_the_order_of_channels,
+            repeatable_on_a_network,
+            *units,
+            survives_dependent_channels,
+        ]
+    surviving = [survives_short_input, survives_long_input, survives_perfect_dependence]
+    return [gives_a_verdict, flips_under_a_swap, repeatable, *[scale_free] * method.scale_free, *surviving]
+
+
+def _network() -> list[Array]:
+    """A chain of three channels, and a fourth that the first drives too."""
+    channels = np.random.default_rng(0).standard_normal((4, 400))
+    for cause, effect, lag, gain in ((0, 1, 1, 0.8), (1, 2, 2, 0.6), (0, 3, 1, -0.5)):
+        channels[effect, lag:] += gain * channels[cause, :-lag]
+    return list(channels)
+
+
+def _compare(
+    first: Graph, second: Graph, how: str, order: Sequence[int] = range(4), tolerance: float = _TOLERANCE
+) -> None:
+    for (i, source), (j, target) in itertools.permutations(enumerate(order), 2):
+        ours, theirs = first.score[source, target], second.score[i, j]
+        if not _close(ours, theirs, tolerance):
+            raise AssertionError(f"It gave the link {source} → {target} a score of {ours:.9g}, and {how} {theirs:.9g}.")
+        if first.edges is not None and second.edges is not None and first.edges[source, target] != second.edges[i, j]:
+            raise AssertionError(f"Its call on the link {source} → {target} changed {how}.")
 
 
 def _pairs(n: int = 400) -> Iterator[tuple[Array, Array]]:
@@ -88,7 +142,7 @@ def _pairs(n: int = 400) -> Iterator[tuple[Array, Array]]:
 
 
 def _ask(choice: Choice, x: Array, y: Array, prepared: object = None) -> Verdict:
-    return as_verdict(choice.call(read_only(x), read_only(y), lambda: np.random.default_rng(0), prepared))
+    return choice.verdict([x, y], Context(prepared=prepared))
 
 
 def _ask_about(choice: Choice, what: str, x: Array, y: Array) -> None:
@@ -103,4 +157,4 @@ def _close(first: float, second: float, tolerance: float = _TOLERANCE) -> bool:
 
 
 def _brief(verdict: Verdict) -> str:
-    return f"{verdict.confidence:.6g}{' (undecided)' * (not verdict.decided)}"
+    return f"{verdict.confidence:.6g}{f' ({verdict.relation})' * (not verdict.decided)}"

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from ..contract import Between, Entry
+from ..contract import Between, Entry, GraphMethod, Method
 from ..errors import InputError, unknown
 
 # The framework fills these in. They are not the user's to set.
-SUPPLIED = ("rng", "prepared")
+_SUPPLIED = [(GraphMethod, ("rng", "prepared", "breaks", "progress")), (Method, ("rng", "prepared", "breaks", "given"))]
 REQUIRED = inspect.Parameter.empty
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -48,9 +48,9 @@ class Parameter:
 @lru_cache(maxsize=4096)
 def parameters_of(entry: Entry) -> dict[str, Parameter]:
     """What a user may set: the arguments of the entry's function, apart from its data."""
-    found = {}
+    found, supplied = {}, next((names for kind, names in _SUPPLIED if isinstance(entry, kind)), ("rng",))
     for name, slot in list(inspect.signature(entry.function).parameters.items())[entry.inputs :]:
-        if name not in SUPPLIED and slot.kind not in (slot.VAR_POSITIONAL, slot.VAR_KEYWORD):
+        if name not in supplied and slot.kind not in (slot.VAR_POSITIONAL, slot.VAR_KEYWORD):
             found[name] = Parameter(name, _kind(entry.function, slot), slot.default)
     return found
 

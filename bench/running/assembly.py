@@ -1,6 +1,5 @@
 """From a run's results to the cube: coordinates, provenance and all."""
 
-import json
 import os
 import platform
 from importlib import metadata
@@ -10,14 +9,16 @@ import numpy as np
 import xarray as xr
 
 from ..contract import Recorded
-from ..cube.schema import FORMAT_VERSION, METHOD, VARIABLES, variable
-from ..cube.views import parameter_column, with_accuracy
+from ..cube.building import cube_of
+from ..cube.schema import METHOD, Relation, empty
+from ..cube.views import parameter_column
 from ..planning.plan import Plan
 from ..planning.sampling import draw_of, first_draw
 from ..plugins.parameters import as_text, parameters_of
 from .fingerprints import digest
 from .packing import PackedPlan
 from .results import Results
+from .rows import relation_of
 
 
 def assemble(packed: PackedPlan, results: Results) -> xr.Dataset:
@@ -32,30 +33,28 @@ def assemble(packed: PackedPlan, results: Results) -> xr.Dataset:
     order = used[np.argsort(texts[used])]
     renumbered = np.zeros(len(texts), np.int32)
     renumbered[order] = np.arange(len(order))
-    arrays = arrays | {"note": renumbered[arrays["note"]], "linked": _linked(plan, results) & ~padding, "draw": draws}
-    variables: dict[str, Any] = {
-        name: (variable(name).dims, values, variable(name).attrs)
-        for name, values in sorted(arrays.items())
-        if name in VARIABLES or not np.isnan(values).all()
-    }
-    variables["message"] = "text", texts[order]
+    truth = _true_relations(plan, results) * ~padding
+    arrays = arrays | {"note": renumbered[arrays["note"]], "draw": draws}
+    arrays |= {"true_relation": truth, "linked": truth == Relation.FORWARD}
     coordinates = {
         METHOD: [choice.label for choice in plan.methods],
         "condition": [condition.label for condition in plan.conditions],
         "trial": trials,
         **{name: ("condition", column) for name, column in _condition_columns(packed).items()},
     }
-    attributes = {"format_version": FORMAT_VERSION, "provenance": json.dumps(_provenance(packed))}
-    return with_accuracy(xr.Dataset(variables, coordinates, attributes))
+    return cube_of(arrays, texts[order], coordinates, _provenance(packed))
 
 
-def _linked(plan: Plan, results: Results) -> np.ndarray:
-    """A pair that no worker lived to report on counts as most of its condition's do."""
-    usual = 2 * results.arrays["linked"].sum(axis=1) >= results.drawn.sum(axis=1)
-    linked: np.ndarray = np.where(results.drawn, results.arrays["linked"], usual[:, None])
-    for index, condition in enumerate(plan.conditions):
-        linked[index, : len(condition.pairs)] = [pair.linked for pair in condition.pairs]
-    return linked
+def _true_relations(plan: Plan, results: Results) -> np.ndarray:
+    """A trial that no worker lived to report on counts as most of its condition's do, or else of its dataset's."""
+    truth = results.arrays.get("true_relation", empty("true_relation", plan.shape)).copy()
+    datasets = np.array([condition.dataset.name for condition in plan.conditions])
+    for own, condition in zip(truth, plan.conditions, strict=True):
+        own[: len(condition.records)] = list(map(relation_of, condition.records))
+        if not own[: condition.count(plan.trials)].all():
+            known = own if own.any() else truth[datasets == condition.dataset.name]
+            own[own == 0] = np.bincount(known[known > 0], minlength=1).argmax() or Relation.FORWARD
+    return truth
 
 
 def _condition_columns(packed: PackedPlan) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 import numpy as np
 
+from ..contract import GraphMethod
 from ..cube.schema import Status
 from .heartbeat import Stage
 from .journal import Journal
@@ -19,7 +20,7 @@ MAX_TIMEOUTS, MAX_FAILURES = 3, 10
 # It is skipped for the whole run if it times out on each of this many first trials, spread over the conditions.
 PILOT_TRIALS = 5
 # The most that one task holds: cells, and samples of recorded data.
-_MAX_CELLS, _MAX_SAMPLES = 4096, 500_000
+_MAX_CELLS, _MAX_SAMPLES = 4096, 1_000_000
 
 # A condition's index, and rows of trial and method.
 Batch = tuple[int, np.ndarray]
@@ -41,7 +42,11 @@ class Dispatcher:
         """Take from the journal what it holds and the time limit would have allowed. Returns how much."""
         for method, condition in np.ndindex(self._plan.shape[:2]):
             for block in self._journal.read(self._packed.key(method, condition)):
-                wanted = (block.trials < self._counts[condition]) & (block.columns["seconds"] <= timeout)
+                # On a network, a pair method's limit is for each call, and its time is for them all.
+                by_link = "link_score" in block.columns and not isinstance(
+                    self._plan.methods[method].method, GraphMethod
+                )
+                wanted = (block.trials < self._counts[condition]) & (by_link | (block.columns["seconds"] <= timeout))
                 if wanted.any():
                     self.results.add(method, condition, block.where(wanted))
         return int(np.count_nonzero(self.results.status == Status.OK))
@@ -76,8 +81,11 @@ class Dispatcher:
         for index in indexes or range(len(self._counts)):
             condition = self._plan.conditions[index]
             step = max(1, _MAX_CELLS // len(self._plan.methods))
-            if condition.pairs:
-                step = min(step, max(1, _MAX_SAMPLES // max(np.size(pair.cause) + 1 for pair in condition.pairs)))
+            if condition.records:
+                step = min(
+                    step,
+                    max(1, _MAX_SAMPLES // max(sum(map(np.size, each.channels)) + 1 for each in condition.records)),
+                )
             end = min(stop, self._counts[index])
             for first in range(start, end, step):
                 cells = np.argwhere(self.results.status[:, index, first : min(first + step, end)].T == Status.ABSENT)

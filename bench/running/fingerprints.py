@@ -22,7 +22,14 @@ from ..plugins.imports import ANY_METHOD, imported_by, is_installed
 # A package's data files, such as weights, count up to this size. Larger ones count once a worker reads them.
 _LARGEST_DATA = 2**24
 # The framework's files that decide a trial's result.
-_FRAMEWORK = ("contract/*.py", "plugins/calling.py", "planning/sampling.py", "running/trials.py", "running/results.py")
+_FRAMEWORK = (
+    "contract/*.py",
+    "plugins/calling.py",
+    "planning/sampling.py",
+    "running/trials.py",
+    "running/rows.py",
+    "running/journal.py",
+)
 
 
 @dataclass

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..cube.schema import variable
 from ..errors import BenchWarning
 from ..folders import cache_folder
 from .inputs import UNSTEADY, state_of
@@ -60,12 +61,7 @@ class Journal:
         for key, block, inputs in blocks:
             if UNSTEADY in inputs.values():
                 continue
-            arrays = block.columns | {"trial": block.trials}
-            rows, types = (
-                b"".join(each.tobytes() for each in arrays.values()),
-                {name: each.dtype.str for name, each in arrays.items()},
-            )
-            labels = json.dumps([types, block.notes, inputs]).encode()
+            rows, labels = _encoded(block, inputs)
             records.append((key, len(block.trials), rows, labels, _checksum(key, rows, labels)))
         with self._tolerated(), self._open() as connection:
             connection.executemany("INSERT INTO blocks VALUES (?, ?, ?, ?, ?)", records)
@@ -133,10 +129,28 @@ def _checksum(key: str, rows: bytes, labels: bytes) -> int:
     return zlib.crc32(rows, zlib.crc32(key.encode() + labels))
 
 
+def _encoded(block: Block, inputs: dict[str, str]) -> tuple[bytes, bytes]:
+    """The columns' bytes end to end, and JSON with each one's type, its size, and its rows' lengths if it is ragged."""
+    parts, layouts = [], {}
+    for name, column in (block.columns | {"trial": block.trials}).items():
+        lengths = None
+        if column.dtype.hasobject:
+            pieces: list[np.ndarray] = [
+                np.asarray(() if piece is None else piece, variable(name).dtype) for piece in column
+            ]
+            column, lengths = np.concatenate(pieces), list(map(len, pieces))
+        parts.append(column.tobytes())
+        layouts[name] = column.dtype.str, column.nbytes, lengths
+    return b"".join(parts), json.dumps([layouts, block.notes, inputs]).encode()
+
+
 def _decoded(key: str, rows: object, labels: object, checksum: object) -> tuple[Block, dict[str, str]]:
     if not (isinstance(rows, bytes) and isinstance(labels, bytes) and _checksum(key, rows, labels) == checksum):
         raise _DamagedError
-    (types, notes, inputs), stream = json.loads(labels), io.BytesIO(rows)
-    count = len(rows) // sum(np.dtype(each).itemsize for each in types.values())
-    arrays = {name: np.frombuffer(stream.read(count * np.dtype(each).itemsize), each) for name, each in types.items()}
+    (layouts, notes, inputs), stream, arrays = json.loads(labels), io.BytesIO(rows), {}
+    for name, (kind, size, lengths) in layouts.items():
+        arrays[name] = np.frombuffer(stream.read(size), kind)
+        if lengths is not None:
+            pieces = np.split(arrays[name], np.cumsum(lengths)[:-1])
+            arrays[name] = np.fromiter((piece if len(piece) else None for piece in pieces), object)
     return Block(arrays.pop("trial"), arrays, notes), inputs

@@ -8,7 +8,7 @@ from dataclasses import replace
 import cloudpickle
 import numpy as np
 
-from ..contract import Entry, Pair, Recorded
+from ..contract import Entry, Network, Record, Recorded
 from ..cube.schema import is_reserved
 from ..errors import InputError, describe
 from ..planning.conditions import Condition
@@ -32,7 +32,7 @@ class PackedPlan:
         self._code_prints: dict[Entry, str] = {}
         self._imports: dict[Entry, set[str]] = {}
         self._data: dict[str, str] = {}
-        self._distinct: dict[int, list[tuple[Pair, list[int]]]] = {}
+        self._distinct: dict[int, list[tuple[Record, list[int]]]] = {}
         self.method_prints = [
             self._fingerprint(choice.method, (choice.method.function, choice.method.prepare, choice.values))
             for choice in plan.methods
@@ -55,10 +55,10 @@ class PackedPlan:
 
     def source_print(self, condition: Condition) -> str:
         """The fingerprint of a generator's code, or of a recorded system's data."""
-        if not condition.pairs:
+        if not condition.records:
             return self.code_print(condition.dataset)
         if condition.origin not in self._data:
-            self._data[condition.origin] = _data_print(condition.pairs)
+            self._data[condition.origin] = _data_print(condition.records)
         return self._data[condition.origin]
 
     def code_print(self, entry: Entry) -> str:
@@ -72,14 +72,14 @@ class PackedPlan:
         plan, condition = self.plan, self.plan.conditions[index]
         methods = {method: self._methods[method] for method in np.unique(cells[:, 1]).tolist()}
         recorded, distinct = {}, []
-        if condition.pairs:
-            recorded = {trial: _portable(condition.pairs[trial]) for trial in np.unique(cells[:, 0]).tolist()}
+        if condition.records:
+            recorded = {trial: _portable(condition.records[trial]) for trial in np.unique(cells[:, 0]).tolist()}
             if any(plan.methods[method].method.prepare for method in methods):
                 if index not in self._distinct:
                     self._distinct[index] = distinct_series(condition, plan.seed)
-                distinct = [(_portable(pair), sides) for pair, sides in self._distinct[index]]
-            # The pairs are loaded already, so a worker needs neither the loader nor its imports.
-            condition = replace(condition, dataset=Recorded(condition.dataset.name, _loaded_already), pairs=())
+                distinct = [(_portable(record), places) for record, places in self._distinct[index]]
+            # The records are loaded already, so a worker needs neither the loader nor its imports.
+            condition = replace(condition, dataset=Recorded(condition.dataset.name, _loaded_already), records=())
         payload = cloudpickle.dumps(condition)
         return Task(payload, self.condition_prints[index], methods, cells, plan.seed, plan.raw, recorded, distinct)
 
@@ -100,12 +100,12 @@ class PackedPlan:
         return fingerprint
 
 
-def _loaded_already() -> list[Pair]:
+def _loaded_already() -> list[Record]:
     return []
 
 
-def _portable(pair: Pair) -> Pair:
-    return Pair(pair.cause, pair.effect, "", pair.linked)
+def _portable(record: Record) -> Record:
+    return replace(record, system="", running=None)
 
 
 def _value_prints(values: dict[str, object]) -> list[tuple[str, bytes]]:
@@ -116,10 +116,11 @@ def _value_prints(values: dict[str, object]) -> list[tuple[str, bytes]]:
     return [(name, cloudpickle.dumps(value)) for name, value in sorted(plain.items())]
 
 
-def _data_print(pairs: Sequence[Pair]) -> str:
+def _data_print(records: Sequence[Record]) -> str:
     prints = []
-    for pair in pairs:
-        arrays = [np.asarray(series) for series in (pair.cause, pair.effect)]
+    for record in records:
+        truth = record.edges if isinstance(record, Network) else record.relation
+        arrays = [np.asarray(each) for each in (*record.channels, truth, record.breaks)]
         contents = [array.tolist() if array.dtype.hasobject else array.tobytes() for array in arrays]
-        prints.append(digest(bool(pair.linked), [(array.dtype.str, array.shape) for array in arrays], *contents))
+        prints.append(digest([(array.dtype.str, array.shape) for array in arrays], *contents))
     return digest(*prints)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cube.schema import CELL, DETAIL_PREFIX, VARIABLES, variable
+from ..cube.schema import CELL, DETAIL_PREFIX, VARIABLES, empty, variable
 from ..errors import LONGEST_MESSAGE, BenchWarning
 
 MAX_DETAIL_NAMES = 256
@@ -17,7 +17,7 @@ MAX_DETAIL_NAMES = 256
 class Block:
     """Some trials of one method in one condition: their numbers, and columns named as the cube's variables are.
 
-    The column "note" indexes `notes`.
+    The column "note" indexes `notes`. A ragged column holds an array, or None, for each trial.
     """
 
     trials: np.ndarray
@@ -30,7 +30,10 @@ class Block:
         columns, notes = dict[str, np.ndarray](), dict[str, int]()
         for name in set[str]().union(*rows) - {"trial", "note"}:
             layout = variable(name)
-            columns[name] = np.array([row.get(name, layout.fill) for row in rows], layout.dtype)
+            if layout.ragged:
+                columns[name] = np.fromiter((row.get(name) for row in rows), object)
+            else:
+                columns[name] = np.array([row.get(name, layout.fill) for row in rows], layout.dtype)
         columns["note"] = np.array([notes.setdefault(row.get("note", ""), len(notes)) for row in rows], np.int32)
         # netCDF stores neither a NUL nor half of a surrogate pair.
         texts = [note[:LONGEST_MESSAGE].replace("\0", " ").encode(errors="replace").decode() for note in notes]
@@ -42,11 +45,11 @@ class Block:
 
 
 class Results:
-    """A run's results so far. `drawn` marks the trials whose truth a worker has reported."""
+    """A run's results so far."""
 
     def __init__(self, shape: tuple[int, int, int]) -> None:
-        self.drawn, self._shape = np.zeros(shape[1:], bool), shape
-        self.arrays = {name: self._empty(name) for name, layout in VARIABLES.items() if not layout.optional}
+        self._shape = shape
+        self.arrays = {name: empty(name, self._shape) for name, layout in VARIABLES.items() if not layout.optional}
         self.status, self.notes = self.arrays["status"], {"": 0}
 
     def add(self, method: int, condition: int, block: Block) -> None:
@@ -54,8 +57,8 @@ class Results:
         columns = block.columns | {
             "note": np.array([self.number_of(note) for note in block.notes])[block.columns["note"]]
         }
-        drawn = ~np.isnan(columns["data_checksum"]) if "data_checksum" in columns else np.zeros(len(block.trials), bool)
-        self.drawn[condition, block.trials] |= drawn
+        # A trial whose dataset failed says nothing about the truth.
+        drawn = columns.get("true_relation", block.trials * 0) > 0
         # The status last, so that an interrupt cannot leave a trial that looks finished and is not.
         for name in sorted(columns, key=lambda name: (name == "status", name)):
             if name not in self.arrays:
@@ -65,7 +68,7 @@ class Results:
                 ):
                     warnings.warn(f"A cube keeps {MAX_DETAIL_NAMES} kinds of detail.", BenchWarning, stacklevel=1)
                     continue
-                self.arrays[name] = self._empty(name)
+                self.arrays[name] = empty(name, self._shape)
             if variable(name).dims == CELL:
                 self.arrays[name][method, condition, block.trials] = columns[name]
             else:
@@ -74,7 +77,3 @@ class Results:
     def number_of(self, note: str) -> int:
         """The index of a note's text."""
         return self.notes.setdefault(note, len(self.notes))
-
-    def _empty(self, name: str) -> np.ndarray:
-        layout = variable(name)
-        return np.full(self._shape[-len(layout.dims) :], layout.fill, layout.dtype)

@@ -3,7 +3,7 @@
 import pickle
 import pickletools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from importlib import import_module
 from time import perf_counter
@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from ..contract import Entry, Pair, Verdict
-from ..contract.validation import as_verdict, private_copies
-from ..cube.schema import DETAIL_PREFIX, Status
+from ..contract import Entry, GraphMethod, Network, Record
+from ..cube.schema import Status
 from ..errors import describe
 from ..planning.conditions import Condition
-from ..planning.sampling import blind, checksum_of, draw_of, first_draw, make_pair, stream, typical_series
-from ..plugins.calling import Choice
+from ..planning.sampling import blind, draw_of, first_draw, make_record, stream, typical_series
+from ..plugins.calling import Choice, Context
 from .heartbeat import Heartbeat, Stage
 from .inputs import Input, Recorder
 from .process_state import ProcessState
 from .results import Block
+from .rows import answer_row, truth_row
 
 # A worker reports after this many seconds, so that a kill loses no more finished work than that.
 SLICE = 0.25
@@ -40,8 +40,8 @@ class Task:
     cells: np.ndarray
     seed: int
     raw: bool
-    recorded: dict[int, Pair]
-    distinct: list[tuple[Pair, list[int]]]
+    recorded: dict[int, Record]
+    distinct: list[tuple[Record, list[int]]]
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,9 @@ def run_task(task: Task, heartbeat: Heartbeat, recorder: Recorder, state: Proces
                     first = first_draw(task.seed, condition)
                 heartbeat.beat(done, Stage.DRAW)
                 draw = draw_of(first, trial)
-                pair = make_pair(condition, draw, task.recorded.get(trial))
-                x, y, swapped = blind(pair, draw, task.raw)
-                common |= {"linked": pair.linked, "data_checksum": checksum_of(pair)}
+                record = make_record(condition, draw, task.recorded.get(trial))
+                channels, order = blind(record, draw, task.raw)
+                common |= truth_row(record)
             except BaseException as error:
                 common["note"] = f"The dataset failed. {describe(error)}"
             state.restore()
@@ -86,11 +86,13 @@ def run_task(task: Task, heartbeat: Heartbeat, recorder: Recorder, state: Proces
                     ready[method] = _made_ready(task, method, condition, partial(heartbeat.beat, done), recorder)
                 choice, prepared = ready[method]
                 heartbeat.beat(done, Stage.METHOD)
-                copies = private_copies(x, y)
+                context = Context(partial(stream, draw, "method"), record.breaks, prepared)
+                if isinstance(record, Network) and not isinstance(choice.method, GraphMethod):
+                    # The time limit holds for each call, however many links there are.
+                    context = replace(context, progress=partial(_next_call, heartbeat, done))
                 start = perf_counter()
-                answer = choice.call(*copies, partial(stream, draw, "method"), prepared)
+                row |= answer_row(choice, record, channels, order, context)
                 row["seconds"] = perf_counter() - start
-                row |= _verdict_row(as_verdict(answer), swapped)
             except BaseException as error:
                 row |= {"note": describe(error), "seconds": perf_counter() - start}
             state.restore()
@@ -101,18 +103,8 @@ def run_task(task: Task, heartbeat: Heartbeat, recorder: Recorder, state: Proces
     return Progress(done, {method: Block.of(each) for method, each in rows.items()}, recorder.inputs())
 
 
-def _verdict_row(verdict: Verdict, swapped: bool) -> dict[str, Any]:
-    """A verdict as the cube's variables, in the dataset's own orientation."""
-    return {
-        "status": Status.OK.value,
-        "confidence": 0.0 - verdict.confidence if swapped else verdict.confidence,
-        "forward": verdict.backward if swapped else verdict.forward,
-        "backward": verdict.forward if swapped else verdict.backward,
-        "decided": bool(verdict.decided and verdict.confidence),
-        "p_value": verdict.p_value,
-        "note": verdict.note,
-        **{DETAIL_PREFIX + name: value for name, value in verdict.details.items()},
-    }
+def _next_call(heartbeat: Heartbeat, cell: int, *_: int) -> None:
+    heartbeat.beat(cell, Stage.METHOD)
 
 
 @lru_cache(maxsize=256)
