@@ -22,6 +22,7 @@ from .errors import InputError as InputError
 from .folders import atomic as atomic
 from .folders import data_folder as data_folder
 from .hooks import hookimpl as hookimpl
+from .inference.api import discover as discover
 from .inference.api import infer as infer
 from .planning.checks import checks as checks
 from .planning.sampling import pairs as pairs

@@ -16,7 +16,7 @@ from ..planning.selection import choose_methods
 from ..plugins.calling import Choice
 from ..plugins.registry import Registry, missing_requirement
 from ..reading.series import UserPair
-from .api import judge
+
 
 Names = tuple[str, str]
 
@@ -92,7 +92,7 @@ def ask_methods(pair: UserPair, choices: Sequence[Choice]) -> Answer:
         try:
             # A method's prints must not get into the JSON.
             with redirect_stdout(sys.stderr):
-                verdicts[choice.label] = judge(choice, pair.x, pair.y)
+                verdicts[choice.label] = choice.verdict([pair.x, pair.y])
         except InputError:
             raise
         except Exception as error:

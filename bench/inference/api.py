@@ -1,14 +1,18 @@
-"""One method on one pair of the user's own."""
+"""One method on the user's own series, from Python."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from ..contract import Array, Verdict
-from ..defaults import DEFAULT_METHOD
+from ..contract import Array, Graph, Verdict
+from ..contract.validation import as_pair
+from ..defaults import DEFAULT_GRAPH_METHOD, DEFAULT_METHOD
+from ..errors import InputError
 from ..folders import StrPath
 from ..planning.selection import MethodSpec, choose_method
-from ..plugins.calling import Choice
 from ..plugins.registry import load_registry
 from ..reading.objects import checked
 
@@ -18,18 +22,34 @@ def infer(
     y: ArrayLike,
     method: MethodSpec = DEFAULT_METHOD,
     *,
+    given: Any = None,
     plugins: Sequence[StrPath] = (),
     **parameters: object,
 ) -> Verdict:
     """Which of two evenly sampled series, oldest value first, drives the other.
 
     `method` is a name as ``bench list`` shows it, or a `Method`. Further keywords are its parameters.
-    Raises a ValueError for NaN, unequal lengths, a constant series or a wrong shape.
+    `given` holds further series. Raises a ValueError for NaN, unequal lengths, a constant series or a wrong shape.
     """
     choice = choose_method(method, load_registry(plugins), parameters)
-    return judge(choice, *checked(x, y))
+    channels = list(checked(x, y))
+    if given is not None:
+        listed = isinstance(given, list | tuple) and all(np.ndim(each) for each in given)
+        others = given if listed else np.atleast_2d(np.asarray(given).T)
+        channels += [as_pair(x, each, ("x", "A series of given"))[1] for each in others]
+    return choice.verdict(channels)
 
 
-def judge(choice: Choice, x: Array, y: Array) -> Verdict:
-    """The verdict of `choice` on two checked series. A method's randomness has a fixed seed here."""
-    return choice.verdict([x, y])
+def discover(
+    table: Any, method: MethodSpec = DEFAULT_GRAPH_METHOD, *, plugins: Sequence[StrPath] = (), **parameters: object
+) -> Graph:
+    """Which columns of an (n, k) array or a DataFrame drive which directly."""
+    choice = choose_method(method, load_registry(plugins), parameters)
+    values = np.asarray(table)
+    if values.ndim != 2 or values.shape[1] < 2:
+        raise InputError(f"The table needs a column for each of two or more series, but its shape is {values.shape}.")
+    names = list(getattr(table, "columns", range(values.shape[1])))
+    channels: list[Array] = [
+        as_pair(each, each, (f"The column {name!r}",) * 2)[0] for name, each in zip(names, values.T, strict=True)
+    ]
+    return replace(choice.graph(channels), names=names)
