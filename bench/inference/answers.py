@@ -17,7 +17,6 @@ from ..plugins.calling import Choice
 from ..plugins.registry import Registry, missing_requirement
 from ..reading.series import UserPair
 
-
 Names = tuple[str, str]
 
 
