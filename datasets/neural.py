@@ -1,7 +1,7 @@
 """Simulations that stand in for the papers' neural data, which cannot be downloaded freely."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -27,16 +27,24 @@ def calcium(
     rng: np.random.Generator,
     n: Annotated[int, Between(2, 10**6)] = 3000,
     scatter: Annotated[float, Between(0, 1)] = 0.15,
+    activity: Literal["bursts", "single-spikes"] = "bursts",
 ) -> Pair:
-    """Simulated calcium fluorescence, at 50 Hz, of two neurons with a one-way synapse in a bursting network.
+    """Simulated calcium fluorescence, at 50 Hz, of two neurons with a one-way synapse in a network.
 
     The network has 100 integrate-and-fire neurons with depressing synapses, wired at random.
 
     scatter: the share of a neighbour's light that reaches a neuron's pixel.
+    activity: with bursts, as in the ChaLearn challenge, all neurons fire together, and one synapse leaves no trace.
+        With single-spikes, the other synapses are too weak for bursts, while the recorded one can fire its target
+        alone, and the neurons are driven five times as often.
     """
     links = rng.random((NEURONS, NEURONS)) < LINKS_EACH / NEURONS
     links &= ~np.eye(NEURONS, dtype=bool) & (rng.random((NEURONS, 1)) > INHIBITORY)
     watched = rng.choice(np.argwhere(links & ~links.T))
+    weights, drive = np.where(links, SYNAPSE_MV, 0.0), DRIVE_HZ
+    if activity == "single-spikes":
+        weights, drive = weights / 2, 5 * DRIVE_HZ
+        weights[tuple(watched)] = 2 * THRESHOLD_MV
     places = rng.random((NEURONS, 2))
     light = scatter * np.exp(-((places[watched, None] - places) ** 2).sum(axis=2) / SCATTER_MM**2)
     light[[0, 1], watched] = 1
@@ -45,7 +53,7 @@ def calcium(
     decay = Filter(np.array([CALCIUM_STEP]), np.array([1, FRAME / CALCIUM_DECAY - 1]))
 
     def simulate(frames: int) -> tuple[Array, Array]:
-        level = decay(_spike_counts(rng, links, frames)[seen].astype(float))
+        level = decay(_spike_counts(rng, weights, drive, frames)[seen].astype(float))
         glow = level / (level + HALF_SATURATION) + CAMERA_NOISE * rng.standard_normal(level.shape)
         cause, effect = light[:, seen] @ glow
         return cause, effect
@@ -53,12 +61,12 @@ def calcium(
     return record(simulate, n)
 
 
-def _spike_counts(rng: np.random.Generator, links: np.ndarray, frames: int) -> np.ndarray:
+def _spike_counts(rng: np.random.Generator, weights: Array, drive_hz: float, frames: int) -> np.ndarray:
     """Spikes by neuron and frame. The clock jumps over the ticks in which nothing happens."""
     per_frame = round(FRAME / TICK)
-    count = rng.poisson(DRIVE_HZ * NEURONS * frames * FRAME)
+    count = rng.poisson(drive_hz * NEURONS * frames * FRAME)
     times = [*np.sort(rng.integers(frames * per_frame, size=count)).tolist(), frames * per_frame]
-    driven_neurons, weights = rng.integers(NEURONS, size=count).tolist(), links * SYNAPSE_MV
+    driven_neurons = rng.integers(NEURONS, size=count).tolist()
     spikes = np.zeros((NEURONS, frames), np.int8)
     voltage, spent = np.zeros(NEURONS), np.zeros(NEURONS)
     tick, event, active = 0, 0, False

@@ -1,25 +1,18 @@
 """Generators that break one assumption each: causality, speed, Gaussian causes, linearity, one-way links."""
 
 import math
-from collections.abc import Callable
 from typing import Annotated, Literal
 
 import numpy as np
 
 from bench import Array, Between, Pair
 
-from .signals import Filter, Length, Taps, coloured, driven, polynomial, record, unit
+from .signals import SHAPES, Filter, Length, Taps, closed_loop, coloured, driven, first_order, polynomial, record, unit
 
 TimeConstant = Annotated[float, Between(0.001, 10**4)]
 
 # Steps of the simulation to one sample, for a response faster than that.
 _OVERSAMPLING = 32
-_SHAPES: dict[str, Callable[[Array], Array]] = {
-    "tanh": lambda value: np.tanh(2 * value),
-    "rectifier": lambda value: np.maximum(value, 0),
-    "cube": lambda value: value**3,
-    "square": np.square,
-}
 
 
 def zero_phase(rng: np.random.Generator, n: Length = 1000, reach: Taps = 10) -> Pair:
@@ -48,7 +41,7 @@ def instant(
     response: its time constant, in samples. At 0 the two are copies of one signal, and neither is the cause.
     shocks: the cause is a relaxation over 1 to 10 samples, driven by Gaussian noise or by rare jumps.
     """
-    relaxation, lag = _first_order(rng.uniform(1, 10) * _OVERSAMPLING), _first_order(response * _OVERSAMPLING)
+    relaxation, lag = first_order(rng.uniform(1, 10) * _OVERSAMPLING), first_order(response * _OVERSAMPLING)
 
     def simulate(length: int) -> tuple[Array, Array]:
         kicks = rng.standard_normal(length * _OVERSAMPLING)
@@ -57,7 +50,7 @@ def instant(
         cause, sampled = relaxation(kicks), slice(_OVERSAMPLING - 1, None, _OVERSAMPLING)
         return cause[sampled], lag(cause)[sampled]
 
-    return record(simulate, n, linked=response > 0)
+    return record(simulate, n, relation="x->y" if response else "common")
 
 
 def plant(
@@ -100,7 +93,7 @@ def nonlinear(
 ) -> Pair:
     """A random 8-tap filter, then a static nonlinearity. The square leaves no correlation at all."""
     system = Filter(rng.standard_normal(8))
-    return driven(coloured(rng, "arma"), lambda cause: _SHAPES[shape](unit(system(cause))), n)
+    return driven(coloured(rng, "arma"), lambda cause: SHAPES[shape](unit(system(cause))), n)
 
 
 def feedback(rng: np.random.Generator, n: Length = 1000, ratio: Annotated[float, Between(0, 0.99)] = 0.3) -> Pair:
@@ -108,19 +101,8 @@ def feedback(rng: np.random.Generator, n: Length = 1000, ratio: Annotated[float,
 
     ratio: the peak gain of the weaker link over that of the stronger, which is 0.9.
     """
-    ahead, back = (np.r_[0, rng.standard_normal(4)] for _ in range(2))
-    ahead *= 0.9 / np.abs(np.fft.rfft(ahead, 256)).max()
-    back *= 0.9 * ratio / np.abs(np.fft.rfft(back, 256)).max()
-    loop, sources = (
-        Filter(np.ones(1), np.r_[1, -np.convolve(ahead, back)[1:]]),
-        [coloured(rng, "ar") for _ in range(2)],
-    )
-
-    def simulate(length: int) -> tuple[Array, Array]:
-        first, second = (unit(source(length)) for source in sources)
-        return loop(first + Filter(back)(second)), loop(second + Filter(ahead)(first))
-
-    return record(simulate, n)
+    loop, sources = closed_loop(rng, 0.9, 0.9 * ratio), [coloured(rng, "ar") for _ in range(2)]
+    return record(lambda length: loop(*(unit(source(length)) for source in sources)), n)
 
 
 def common_driver(rng: np.random.Generator, n: Length = 1000, lead: Annotated[int, Between(0, 10**5)] = 0) -> Pair:
@@ -136,12 +118,7 @@ def common_driver(rng: np.random.Generator, n: Length = 1000, lead: Annotated[in
         noise = 0.3 * rng.standard_normal((2, length))
         return unit(first(driver)) + noise[0], unit(second(driver)) + noise[1]
 
-    return record(simulate, n, lead, linked=False)
-
-
-def _first_order(time_constant: float) -> Filter:
-    pole = math.exp(-1 / time_constant) if time_constant else 0.0
-    return Filter(np.array([1 - pole]), np.array([1, -pole]))
+    return record(simulate, n, lead, relation="common")
 
 
 def _plant(rng: np.random.Generator, dynamics: str, time_constant: float) -> Filter:

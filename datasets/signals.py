@@ -1,18 +1,20 @@
 """Random filters and random causes, from which the generators are built."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
 import scipy
 
-from bench import Array, Between, Pair
+from bench import Array, Between, Network, Pair
 
 Length = Annotated[int, Between(2, 10**8)]
 Taps = Annotated[int, Between(1, 10**5)]
 Colour = Literal["white", "ar", "arma"]
+Grid = dict[str, Sequence[Any]]
+_Record = TypeVar("_Record", Pair, Network)
 # Draws a stretch of the given length, from rest.
 Source = Callable[[int], Array]
 
@@ -20,6 +22,12 @@ RUN_IN = 500
 # Longer filters go through the FFT, whose rounding is larger.
 _DIRECT_TAPS = 512
 _ONE = np.ones(1)
+SHAPES: dict[str, Callable[[Array], Array]] = {
+    "tanh": lambda value: np.tanh(2 * value),
+    "rectifier": lambda value: np.maximum(value, 0),
+    "cube": lambda value: value**3,
+    "square": np.square,
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,23 @@ class Filter:
             return np.asarray(scipy.signal.lfilter(self.numerator, self.denominator, series))
         convolve = np.convolve if len(self.numerator) <= _DIRECT_TAPS else scipy.signal.oaconvolve
         return np.asarray(convolve(series, self.numerator)[: len(series)], float)
+
+
+def first_order(time_constant: float) -> Filter:
+    """A first-order lag with unit gain at zero frequency. Its time constant is in samples."""
+    pole = math.exp(-1 / time_constant) if time_constant else 0.0
+    return Filter(np.array([1 - pole]), np.array([1, -pole]))
+
+
+def closed_loop(
+    rng: np.random.Generator, forward: float, backward: float
+) -> Callable[[Array, Array], tuple[Array, Array]]:
+    """Two random links with these peak gains, as a function from each series' own input to the two series."""
+    ahead, back = (np.r_[0, rng.standard_normal(4)] for _ in range(2))
+    ahead *= forward / np.abs(np.fft.rfft(ahead, 256)).max()
+    back *= backward / np.abs(np.fft.rfft(back, 256)).max()
+    loop = Filter(_ONE, np.r_[1, -np.convolve(ahead, back)[1:]])
+    return lambda first, second: (loop(first + Filter(back)(second)), loop(second + Filter(ahead)(first)))
 
 
 def polynomial(rng: np.random.Generator, order: int, outside: bool = False) -> Array:
@@ -75,14 +100,32 @@ def unit(series: Array) -> Array:
     return series / (float(series.std()) or 1.0)
 
 
-def record(simulate: Callable[[int], tuple[Array, Array]], n: int, memory: int = 0, linked: bool = True) -> Pair:
+def mix(first: Array, second: Array, share: float) -> Array:
+    """The sum of two series, scaled so that `first` gives this share of a variance of about 1."""
+    return math.sqrt(share) * unit(first) + math.sqrt(1 - share) * unit(second)
+
+
+def shaped(shape: str, series: Array) -> Array:
+    """A series of unit variance through one of `SHAPES` and standardised again, or as it is if `shape` is linear."""
+    if shape == "linear":
+        return series
+    changed = SHAPES[shape](series)
+    return unit(changed - changed.mean())
+
+
+def record(simulate: Callable[[int], tuple[Array, Array]], n: int, memory: int = 0, **truth: Any) -> Pair:
     """`n` samples from rest, with the means to record `n` more once the system has forgotten its start."""
 
     def running() -> Pair:
         cause, effect = simulate(n + RUN_IN + memory)
-        return Pair(cause[-n:], effect[-n:], linked=linked)
+        return Pair(cause[-n:], effect[-n:], **truth)
 
-    return Pair(*simulate(n), linked=linked, running=running)
+    return Pair(*simulate(n), running=running, **truth)
+
+
+def rest_and_running(make: Callable[..., _Record], rows: Array, n: int) -> _Record:
+    """As `record`, from one longer simulation: its first `n` rows, with its last `n` as the running record."""
+    return make(rows[:n], running=lambda: make(rows[-n:]))
 
 
 def driven(source: Source, system: Callable[[Array], Array], n: int, memory: int = 0) -> Pair:

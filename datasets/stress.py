@@ -1,18 +1,15 @@
 """The group ``stress``: graded conditions under which each family of methods fails somewhere."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from math import inf
-from typing import Any
 
 import numpy as np
 
 from bench import Pair, Synthetic
 
 from . import neural, plants, unlinked
-from .signals import Colour, Length, Taps
+from .signals import Colour, Grid, Length, Taps
 from .synthetic import fir
-
-Grid = dict[str, Sequence[Any]]
 
 
 def _filter(summary: str) -> Callable[..., Pair]:
@@ -71,6 +68,6 @@ DATASETS = [
     _stress("feedback", plants.feedback, {"ratio": [0.1, 0.3, 0.6]}),
     _stress("independent", unlinked.independent, unlinked.GRID, snr_db=inf),
     _stress("common-driver", plants.common_driver, {"lead": [0, 5]}, snr_db=inf),
-    _stress("calcium-sim", neural.calcium, {"scatter": [0, 0.15]}, snr_db=inf),
+    _stress("calcium-sim", neural.calcium, {"activity": ["bursts", "single-spikes"], "scatter": [0.15]}, snr_db=inf),
     _stress("field-potential-sim", neural.field_potentials, {"conduction": [0, 0.1, 0.5]}, snr_db=inf),
 ]

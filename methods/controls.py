@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bench import Array, Method, Verdict
+from bench import Array, GraphMethod, Method, Verdict
 
 from .common import precedence, refusal, root_mean_square, standardised
 
@@ -35,6 +35,12 @@ def onset(x: Array, y: Array) -> Verdict:
     return _larger_is_the_cause(x, y, lambda series: abs(series[0]) / root_mean_square(series) + 1e-12)
 
 
+def correlation(series: Array) -> Array:
+    """A control: a link is as likely as its two channels are correlated at lag 0, whichever way it runs."""
+    standard = np.array([standardised(channel) for channel in series.T])
+    return np.asarray(np.abs(standard @ standard.T) / len(series))
+
+
 def roughness(series: Array) -> float:
     """The size of a series' steps, relative to its spread."""
     return root_mean_square(np.diff(standardised(series)))
@@ -55,10 +61,11 @@ def _larger_is_the_cause(x: Array, y: Array, measure: Callable[[Array], float]) 
     return Verdict(confidence if abs(confidence) > 1e-12 else 0.0, forward, backward)
 
 
-METHODS = [
+METHODS: list[Method] = [
     Method("coin", coin, control=True),
     Method("variance", variance, control=True, scale_free=False),
     Method("smoothness", smoothness, control=True),
     Method("noisiness", noisiness, control=True),
     Method("onset", onset, control=True),
+    GraphMethod("correlation", correlation, control=True),
 ]

@@ -1,33 +1,49 @@
-"""Recorded datasets from the descriptions in ``sources/``. A new source is a new TOML file there."""
+"""Recorded datasets from the descriptions in ``sources/``. A new source is a new TOML file there.
+
+docs/recordings.md describes the fields of such a file.
+"""
 
 import itertools
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from bench import Pair, Recorded
+import numpy as np
+
+from bench import Network, Pair, Record, Recorded
 
 from . import download
 
-_GROUPS = {
-    "measured": "",
-    "weak": " Pairs whose published direction is open to doubt.",
-    "simulated": " Pairs that are simulated, or may be.",
+if TYPE_CHECKING:
+    from .readers import Columns
+
+Entry = dict[str, Any]
+
+# The parts into which a source is divided, best-founded first: the group of each, and a remark for its summary.
+_PARTS = {
+    "measured": ("measured", ""),
+    "weak": ("weak", " Pairs whose published direction is open to doubt."),
+    "simulated": ("simulated", " Pairs that are simulated, or may be."),
+    "networks": ("measured-networks", " As whole networks."),
+    "simulated-networks": ("measured-networks", " As whole networks, which are simulated."),
+    "weak-networks": ("weak-networks", " Networks whose published links are open to doubt."),
+    "expert-networks": ("expert-networks", " Networks whose links rest on expert opinion."),
+    "relations": ("measured-relations", " Pairs in which neither series alone drives the other."),
 }
 
 
 @dataclass(frozen=True)
-class Selection:
-    """Some of a source's pairs. `folder` is the source's place in the data folder."""
+class Part:
+    """Some of a source's entries. `folder` is the source's place in the data folder."""
 
     folder: str
     source: dict[str, Any]
-    entries: list[dict[str, Any]]
+    entries: list[Entry]
 
     def fetch(self) -> dict[str, Path]:
-        """The files that these pairs need, downloaded if they are not here yet."""
+        """The files that these entries need, downloaded if they are not here yet."""
         files = self.source["files"]
         names = dict.fromkeys(name for entry in self.entries for name in _each(entry["file"]))
         return {
@@ -35,8 +51,8 @@ class Selection:
             for name in names
         }
 
-    def pairs(self) -> Iterator[Pair]:
-        """Every cause column of an entry with every effect column. With two files, the causes are in the first."""
+    def records(self) -> Iterator[Record]:
+        """The entries' pairs or networks."""
         from . import readers
 
         files = self.source["files"]
@@ -45,44 +61,63 @@ class Selection:
             for name, path in self.fetch().items()
         }
         for entry in self.entries:
-            names, rows = _each(entry["file"]), entry.get("rows")
-            for cause, effect in itertools.product(_each(entry["cause"]), _each(entry["effect"])):
-                first, second = (
-                    readers.column(tables[names[0]], cause, rows),
-                    readers.column(tables[names[-1]], effect, rows),
-                )
-                yield Pair(first, second, entry["system"])
+            columns = readers.Columns(
+                [tables[name] for name in _each(entry["file"])], entry.get("rows"), entry.get("interpolate", False)
+            )
+            yield from _pairs(entry, columns) if "cause" in entry else [_network(entry, columns)]
 
 
 def datasets() -> Iterator[Recorded]:
-    """For each source, a dataset for each group that it has pairs in.
-
-    The best-founded goes by the source's name, and the others add ``-weak`` or ``-simulated``.
-    """
+    """For each source, a dataset for each of its parts. The first has the source's name, and the others add theirs."""
     for path in sorted(Path(__file__).with_name("sources").glob("*.toml")):
         source, name = tomllib.loads(path.read_text("utf-8")), path.stem.replace("_", "-")
-        parts = {group: [entry for entry in source["pairs"] if _group(entry) == group] for group in _GROUPS}
-        for index, group in enumerate(group for group in parts if parts[group]):
-            summary = source["summary"] + (_GROUPS[group] if index else "")
-            yield _recorded(
-                f"{name}-{group}" if index else name, summary, group, Selection(path.stem, source, parts[group])
-            )
+        entries = [*source.get("pairs", []), *source.get("networks", [])]
+        parts = {part: chosen for part in _PARTS if (chosen := [each for each in entries if _part(each) == part])}
+        for index, (part, chosen) in enumerate(parts.items()):
+            group, remark = _PARTS[part]
+            groups = [group, f"measured-{source.get('collection', 'core')}"] if part == "measured" else [group]
+            title = (f"{name}-{part}", source["summary"] + remark) if index else (name, source["summary"])
+            yield _recorded(*title, groups, Part(path.stem, source, chosen))
 
 
-def _recorded(name: str, summary: str, group: str, selection: Selection) -> Recorded:
-    def load() -> Iterator[Pair]:
-        return selection.pairs()
+def _recorded(name: str, summary: str, groups: list[str], part: Part) -> Recorded:
+    def load() -> Iterator[Record]:
+        return part.records()
 
-    lines = dict.fromkeys(f"{entry['system']}: {entry['what']}" for entry in selection.entries)
+    lines = dict.fromkeys(f"{entry['system']}: {entry['what']}" for entry in part.entries)
     load.__doc__ = "\n".join([summary, "", *lines])
-    credit = " ".join(selection.source[key] for key in ("credit", "terms", "home"))
-    return Recorded(name, load, groups=[group], credit=credit, fetch=selection.fetch)
+    credit = " ".join(part.source[key] for key in ("credit", "terms", "home"))
+    return Recorded(name, load, groups=groups, credit=credit, fetch=part.fetch)
 
 
-def _group(entry: dict[str, Any]) -> str:
-    if entry["kind"] != "measured":
-        return "simulated"
-    return "measured" if entry["truth"] == "firm" else "weak"
+def _part(entry: Entry) -> str:
+    if "relation" in entry:
+        return "relations"
+    grade = "simulated" if entry["kind"] != "measured" else entry["truth"]
+    if "cause" in entry:
+        return "measured" if grade == "firm" else grade
+    return "networks" if grade == "firm" else f"{grade}-networks"
+
+
+def _pairs(entry: Entry, columns: "Columns") -> Iterator[Pair]:
+    """Every cause column with every effect column."""
+    given = np.column_stack([columns.get(key) for key in entry["given"]]) if "given" in entry else None
+    for cause, effect in itertools.product(_each(entry["cause"]), _each(entry["effect"])):
+        series = columns.get(cause), columns.get(effect, from_last=True)
+        yield Pair(*series, entry["system"], relation=entry.get("relation", "x->y"), given=given)
+
+
+def _network(entry: Entry, columns: "Columns") -> Network:
+    if "inputs" in entry:
+        inputs, outputs = entry["inputs"], entry["outputs"]
+        channels, links, unknown = inputs + outputs, [[inputs, outputs]], [[inputs, inputs], [outputs, outputs]]
+    else:
+        channels, links, unknown = entry["channels"], entry["links"], entry.get("unknown", [])
+    edges = np.zeros((len(channels), len(channels)))
+    for blocks, value in ((links, 1), (unknown, np.nan)):
+        for block in blocks:
+            edges[np.ix_(*([channels.index(key) for key in _each(side)] for side in block))] = value
+    return Network(np.column_stack([columns.get(key) for key in channels]), edges, entry["system"])
 
 
 def _each(value: Any) -> list[Any]:

@@ -18,7 +18,7 @@ def one(spec, seed=0):
 CLEAN = "fir:taps=8:cause=white:n=4000:start=rest"
 
 
-@pytest.mark.parametrize("group", ["synthetic", "stress"])
+@pytest.mark.parametrize("group", ["synthetic", "stress", "relations", "networks"])
 def test_every_generator_passes_the_authors_checks(group):
     for check in bench.checks(group):
         check()
@@ -70,7 +70,7 @@ def test_unlinked_pairs_say_so_under_any_distortion():
 def test_the_network_bursts_about_once_in_ten_seconds():
     rng = np.random.default_rng(0)
     links = (rng.random((100, 100)) < 0.12) & (rng.random((100, 1)) > 0.2)
-    bursting = (neural._spike_counts(rng, links, 20_000) > 0).mean(axis=0) > 0.3
+    bursting = (neural._spike_counts(rng, links * neural.SYNAPSE_MV, neural.DRIVE_HZ, 20_000) > 0).mean(axis=0) > 0.3
     assert 0.03 < np.count_nonzero(bursting[1:] & ~bursting[:-1]) / 400 < 0.25
 
 

@@ -1,12 +1,19 @@
 import csv
+import itertools
+import json
+import tomllib
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import command
 
 import bench
+from bench_datasets.public import r_files
+
+SOURCES = Path(r_files.__file__).with_name("sources")
 
 
 def test_the_catalogue_holds_the_published_list(real_data):
@@ -14,13 +21,15 @@ def test_the_catalogue_holds_the_published_list(real_data):
         pytest.skip("there is no pairs.csv to compare with")
     rows = list(csv.DictReader((real_data / "pairs.csv").read_text().splitlines()))
     firm = [row for row in rows if (row["kind"], row["truth"]) == ("measured", "firm")]
-    measured, others = list(bench.pairs("measured")), list(bench.pairs("weak,simulated"))
+    # The list grades the Danube's last link as firm, although its downstream gauge leads.
+    firm.remove(next(row for row in firm if row["system"] == "upper_danube"))
+    measured, others = list(bench.pairs("measured-core")), list(bench.pairs("weak,simulated"))
 
     def sizes(found):
         # The Danube's lengths change a little once its gauges are on their true dates.
         return Counter((system, system == "upper_danube" or int(n)) for system, n in found)
 
-    assert (len(measured), len(others)) == (95, 59)
+    assert (len(measured), len(others)) == (94, 60)
     for pairs, listed in ((measured, firm), (measured + others, rows)):
         assert sizes((pair.system, len(pair.cause)) for pair in pairs) == sizes(
             (row["system"], row["n"]) for row in listed
@@ -32,6 +41,75 @@ def test_the_catalogue_holds_the_published_list(real_data):
     for pair in measured:
         if pair.system == "upper_danube":
             assert np.corrcoef(np.diff(np.log([pair.cause, pair.effect])))[0, 1] > 0.45
+
+
+def test_the_danubes_descriptions_name_the_rivers_of_their_gauges(real_data):
+    rivers = ["", *r_files.arrays(real_data / "danube/danube.rda", ["danube/info/RivNames"])[0]]
+    for entry in tomllib.loads((SOURCES / "danube.toml").read_text("utf-8"))["pairs"]:
+        upstream, downstream = rivers[entry["cause"]], rivers[entry["effect"]]
+        assert (f"on the {upstream}" if upstream == downstream else f"{upstream} → {downstream}") in entry["what"]
+
+
+def test_the_catalogue_holds_the_prepared_tables(real_data):
+    if not (real_data / "prepared").exists():
+        pytest.skip("there are no prepared tables to compare with")
+    groups = {"pair": "measured-further", "graph": "measured-networks,expert-networks"}
+    index = json.loads((real_data / "prepared/index.json").read_text("utf-8"))
+    loaded = {
+        group: {each.system: each for each in bench.pairs(group)} for group in [*groups.values(), "measured-relations"]
+    }
+    systems = {"light_tunnel_sensors": "light_tunnel", "grasshopper_1": "grasshopper"}
+    systems |= dict.fromkeys(["ecg_leads", "ecg_pulse"], "bedside")
+    assert (len(index), len(loaded["measured-further"]), len(loaded["measured-relations"])) == (31, 10, 11)
+    for entry in index:
+        name, columns = entry["system"], entry["columns"]
+        record = loaded[groups.get(entry["kind"], "measured-relations")][systems.get(name, name)]
+        table = pd.read_csv(real_data / "prepared" / entry["file"])
+        for column, series in zip(columns, record.channels, strict=True):
+            factor = 1e21 if name == "ligo_noise" else 1e6 if name == "steering_mirror" and column[0] == "y" else 1
+            ours = series * factor - entry["offsets"].get(column, 0)
+            np.testing.assert_allclose(ours, table[column], rtol=5.001e-6, atol=1e-12, err_msg=f"{name}: {column}")
+        if entry["kind"] == "graph":
+            absent = entry.get("published_non_edges", entry["firm_non_edges"])
+            for (i, cause), (j, effect) in itertools.permutations(enumerate(columns), 2):
+                link = [cause, effect]
+                truth = 1 if link in entry["edges"] else 0 if absent == "all others" or link in absent else np.nan
+                np.testing.assert_equal(record.edges[i, j], truth, f"{name}: {link}")
+        else:
+            relations = {"pair": "x->y", "common_driver": "common", "feedback": "both", "unrelated": "none"}
+            assert record.relation == relations[entry["kind"]]
+
+
+def test_the_networks_hold_the_same_links_as_the_pairs(real_data):
+    def digest(cause, effect):
+        return float(cause[-1]), float(effect[-1]), len(cause)
+
+    networks = list(
+        bench.pairs("daisy-networks,daisy-weak-networks,daisy-simulated-networks,netsim-simulated-networks")
+    )
+    links = {digest(each.series[:, i], each.series[:, j]) for each in networks for i, j in np.argwhere(each.edges == 1)}
+    systems = {each.system for each in networks}
+    pairs = [pair for pair in bench.pairs("daisy,daisy-weak,daisy-simulated,netsim") if pair.system in systems]
+    assert {digest(pair.cause, pair.effect) for pair in pairs} <= links
+    # The pairs take 2 of the flexible structure's 28 sensors.
+    assert sum(np.sum(each.edges == 1) for each in networks) == len(pairs) + 2 * 26
+    (danube,) = bench.pairs("danube-networks")
+    (published,) = r_files.arrays(real_data / "danube/danube.rda", ["danube/flow_edges"])
+    assert danube.series.shape == (18_689, 31)
+    assert sorted((np.argwhere(danube.edges == 1) + 1).tolist()) == sorted(published.tolist())
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+def test_other_line_ends_give_the_same_pairs(real_data, monkeypatch, end):
+    datasets = "gas-furnace,daisy-weak,camels,two-lakes,tuebingen"
+    expected = list(bench.pairs(datasets))
+    for folder in ("gas_furnace", "daisy", "camels", "two_lakes", "tuebingen"):
+        Path(folder).mkdir()
+        for path in (real_data / folder).iterdir():
+            Path(folder, path.name).write_bytes(end.join(path.read_bytes().splitlines()) + end)
+    monkeypatch.setenv("BENCH_DATA", str(Path.cwd()))
+    for ours, theirs in zip(bench.pairs(datasets), expected, strict=True):
+        np.testing.assert_array_equal(ours.channels, theirs.channels)
 
 
 def test_the_samples_need_no_download():

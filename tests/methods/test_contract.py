@@ -7,11 +7,12 @@ from support import accuracy, unstable_inverse_fir
 import bench
 from bench_methods import bench_methods, common
 
-NAMES = [method.name for method in bench_methods()]
+METHODS = [method for method in bench_methods() if not isinstance(method, bench.GraphMethod)]
+NAMES = [method.name for method in METHODS]
 QUICK = [name for name in NAMES if name not in ("stability-iqc", "variance")]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [method.name for method in bench_methods()])
 def test_passes_the_authors_checks(name):
     for check in bench.checks(f"{name}:window=12" if name == "stability-iqc" else name):
         check()
@@ -71,7 +72,7 @@ def test_survives_degenerate_series(name):
         assert np.isfinite(bench.infer(x, y, name).confidence)
 
 
-@pytest.mark.parametrize("method", bench_methods(), ids=NAMES)
+@pytest.mark.parametrize("method", METHODS, ids=NAMES)
 def test_a_constant_series_from_a_dataset_is_no_failure(method):
     supplied = {"rng": np.random.default_rng(0)} if "rng" in method.arguments else {}
     verdict = method.function(np.ones(100), np.arange(100.0) % 7, **supplied)
