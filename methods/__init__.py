@@ -6,7 +6,7 @@ import bench
 @bench.hookimpl
 def bench_methods() -> "list[bench.Method]":
     """Every built-in method. Their modules import numpy alone: scipy loads its parts on first use."""
-    from . import controls, granger, innovations, panels, phase_slope, sic, transfer_entropy
+    from . import controls, granger, graphs, innovations, panels, phase_slope, sic, transfer_entropy
     from .auto import verdict
     from .stability import iqc, noiseless, noisy
 
@@ -31,5 +31,6 @@ def bench_methods() -> "list[bench.Method]":
         bench.Method("granger-reversed", granger.granger_reversed, requires=regression),
         bench.Method("transfer-entropy", transfer_entropy.transfer_entropy, requires=["scipy.spatial"]),
         bench.Method("phase-slope", phase_slope.phase_slope, requires=fft, routine=True),
+        *graphs.METHODS,
         *controls.METHODS,
     ]
