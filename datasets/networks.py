@@ -27,6 +27,7 @@ Channels = Annotated[int, Between(3, 300)]
 Density = Annotated[float, Between(1, 10)]
 Coupling = Annotated[float, Between(0.001, 10)]
 Share = Annotated[float, Between(0, 1)]
+Memory = Literal["mixed", "slow", "none"]
 
 MAX_LAG = 3
 _LORENZ_PERIOD = 0.05
@@ -38,13 +39,13 @@ def linear_var(
     channels: Channels = 10,
     density: Density = 1.25,
     coupling: Coupling = 0.4,
-    memory: Literal["mixed", "slow"] = "mixed",
+    memory: Memory = "mixed",
 ) -> Network:
     """A linear vector autoregression on a random graph without cycles. Each link has a lag of 1 to 3.
 
     density: the number of links, as a multiple of those of a tree.
     coupling: the largest weight of a link, from a standardised cause and beside a shock of variance 1.
-    memory: each channel's own dynamics are a random AR(2), or a slow AR(1) with a pole from 0.7 to 0.95.
+    memory: each channel's own dynamics are a random AR(2), a slow AR(1) with a pole from 0.7 to 0.95, or none.
     """
     edges = _acyclic_graph(rng, channels, density)
     return _network(rng, _autoregression(rng, edges, n, coupling, memory=memory), edges, n)
@@ -71,14 +72,17 @@ def lag_zero(
     coupling: Coupling = 0.6,
     share: Share = 0.5,
     shocks: Literal["gaussian", "heavy"] = "gaussian",
+    memory: Memory = "mixed",
 ) -> Network:
     """As linear-var, but some links act within one sample.
 
     share: the chance that a link does so.
     shocks: Gaussian, or Student's t with 4 degrees of freedom.
+    memory: as for linear-var. With none and a share of 1, time order says nothing at all.
     """
     edges = _acyclic_graph(rng, channels, density)
-    return _network(rng, _autoregression(rng, edges, n, coupling, at_once=share, shocks=shocks), edges, n)
+    series = _autoregression(rng, edges, n, coupling, at_once=share, shocks=shocks, memory=memory)
+    return _network(rng, series, edges, n)
 
 
 def hidden_nodes(
@@ -223,7 +227,7 @@ def _autoregression(
     n: int,
     coupling: float,
     *,
-    memory: str = "mixed",
+    memory: Memory = "mixed",
     shape: str = "linear",
     at_once: float = 0.0,
     shocks: str = "gaussian",
@@ -235,7 +239,7 @@ def _autoregression(
         for parent, weight in zip(np.flatnonzero(parents), _weights(rng, parents.sum(), coupling), strict=True):
             lag = 0 if rng.random() < at_once else rng.integers(1, MAX_LAG + 1)
             series[node, lag:] += weight * shaped(shape, series[parent])[: size[1] - lag]
-        poles = polynomial(rng, 2) if memory == "mixed" else np.array([1, -rng.uniform(0.7, 0.95)])
+        poles = polynomial(rng, 2) if memory == "mixed" else np.array([1, -rng.uniform(0.7, 0.95) * (memory == "slow")])
         series[node] = unit(Filter(np.ones(1), poles)(series[node]))
     return series
 
@@ -262,8 +266,8 @@ def _dataset(name: str, draw: Callable[..., Network], *grids: Grid, group: str =
     return Synthetic(name, draw, vary, groups=[group], requires=["scipy.signal"])
 
 
-def _recorded_badly(rng: np.random.Generator, n: Length = 1000, channels: Channels = 6) -> Network:
-    """linear-var behind noisy, slow, drifting, clipping or badly timed sensors."""
+def distorted_var(rng: np.random.Generator, n: Length = 1000, channels: Channels = 6) -> Network:
+    """A linear vector autoregression behind noisy, slow, drifting, clipping or badly timed sensors."""
     return linear_var(rng, n, channels)
 
 
@@ -277,7 +281,9 @@ DATASETS = [
         {"channels": [10], "memory": ["slow"]},
     ),
     _dataset("nonlinear-var", nonlinear_var, {"channels": [5, 10], "shape": ["tanh", "square"]}),
-    _dataset("lag-zero", lag_zero, {"share": [0.5, 1], "shocks": ["gaussian", "heavy"]}),
+    _dataset(
+        "lag-zero", lag_zero, {"share": [0.5, 1]}, {"share": [1], "memory": ["none"], "shocks": ["gaussian", "heavy"]}
+    ),
     _dataset("hidden-nodes", hidden_nodes, {"hidden": [2, 6]}),
     _dataset("filter-tree", filter_tree, {"own": [0, 0.1], "start": ["rest", "running"]}),
     _dataset("loops", loops, {"channels": [3, 5, 10]}),
@@ -285,7 +291,7 @@ DATASETS = [
     _dataset("lorenz-96", lorenz_96, {"forcing": [10, 30]}),
     _dataset(
         "distorted-var",
-        _recorded_badly,
+        distorted_var,
         {"snr_db": [10, 0]},
         {"n": [3000], "subsample": [3]},
         {"shift": [2]},

@@ -50,10 +50,18 @@ def draws(spec, trials=5, **vary):
     return list(bench.pairs(spec, trials=trials, vary=vary))[:trials]
 
 
-@pytest.mark.parametrize("spec", ["linear-var", "loops", "hidden-nodes:hidden=0", "lag-zero:share=0:shocks=heavy"])
+@pytest.mark.parametrize(
+    "spec", ["linear-var", "loops", "hidden-nodes:hidden=0", "lag-zero:share=0:shocks=heavy:memory=mixed"]
+)
 def test_a_linear_networks_links_are_those_that_regression_finds(spec):
     for network in draws(spec, 3, n=4000, channels=4):
         assert np.array_equal(gains(network) > 0.012, links(network))
+
+
+def test_without_memory_links_at_lag_zero_leave_no_trace_in_time():
+    for network in draws("lag-zero:share=1:memory=none", 3, n=4000, channels=3, density=1):
+        assert gains(network).max() < 0.012
+        assert controls.correlation(network.series)[links(network)].min() > 0.15
 
 
 def test_a_squared_link_shows_only_to_a_squared_regressor():
