@@ -13,7 +13,7 @@ from .signals import Filter, Length, power_law_noise, record, unit
 NEURONS, LINKS_EACH, INHIBITORY = 100, 12, 0.2
 MEMBRANE, THRESHOLD_MV = 0.020, 20.0
 RELEASE, RECOVERY, DRIVE_HZ = 0.3, 0.5, 0.2
-FRAME, CALCIUM_STEP, CALCIUM_DECAY, HALF_SATURATION, CAMERA_NOISE = 0.020, 50.0, 1.0, 300.0, 0.03
+CALCIUM_STEP, CALCIUM_DECAY, HALF_SATURATION, CAMERA_NOISE = 50.0, 1.0, 300.0, 0.03
 SCATTER_MM = 0.1
 # One step of the clock is both the synaptic delay and the refractory time.
 TICK = 0.002
@@ -28,32 +28,34 @@ def calcium(
     n: Annotated[int, Between(2, 10**6)] = 3000,
     scatter: Annotated[float, Between(0, 1)] = 0.15,
     activity: Literal["bursts", "single-spikes"] = "bursts",
+    frame_ticks: Annotated[int, Between(1, 100)] = 10,
 ) -> Pair:
-    """Simulated calcium fluorescence, at 50 Hz, of two neurons with a one-way synapse in a network.
+    """Simulated calcium fluorescence of two neurons with a one-way synapse in a network.
 
     The network has 100 integrate-and-fire neurons with depressing synapses, wired at random.
 
     scatter: the share of a neighbour's light that reaches a neuron's pixel.
     activity: with bursts, as in the ChaLearn challenge, all neurons fire together, and one synapse leaves no trace.
         With single-spikes, the other synapses are too weak for bursts, while the recorded one can fire its target
-        alone, and the neurons are driven five times as often.
+        alone, and the neurons are driven ten times as often.
+    frame_ticks: the time between two frames, in synaptic delays of 2 ms. The challenge's 50 Hz is 10.
     """
     links = rng.random((NEURONS, NEURONS)) < LINKS_EACH / NEURONS
     links &= ~np.eye(NEURONS, dtype=bool) & (rng.random((NEURONS, 1)) > INHIBITORY)
     watched = rng.choice(np.argwhere(links & ~links.T))
     weights, drive = np.where(links, SYNAPSE_MV, 0.0), DRIVE_HZ
     if activity == "single-spikes":
-        weights, drive = weights / 2, 5 * DRIVE_HZ
+        weights, drive = weights / 2, 10 * DRIVE_HZ
         weights[tuple(watched)] = 2 * THRESHOLD_MV
     places = rng.random((NEURONS, 2))
     light = scatter * np.exp(-((places[watched, None] - places) ** 2).sum(axis=2) / SCATTER_MM**2)
     light[[0, 1], watched] = 1
     # The neurons whose light is too faint to matter are not imaged.
     seen = np.flatnonzero(light.max(axis=0) > 1e-4)
-    decay = Filter(np.array([CALCIUM_STEP]), np.array([1, FRAME / CALCIUM_DECAY - 1]))
+    decay = Filter(np.array([CALCIUM_STEP]), np.array([1, frame_ticks * TICK / CALCIUM_DECAY - 1]))
 
     def simulate(frames: int) -> tuple[Array, Array]:
-        level = decay(_spike_counts(rng, weights, drive, frames)[seen].astype(float))
+        level = decay(_spike_counts(rng, weights, drive, frames, frame_ticks)[seen].astype(float))
         glow = level / (level + HALF_SATURATION) + CAMERA_NOISE * rng.standard_normal(level.shape)
         cause, effect = light[:, seen] @ glow
         return cause, effect
@@ -61,10 +63,9 @@ def calcium(
     return record(simulate, n)
 
 
-def _spike_counts(rng: np.random.Generator, weights: Array, drive_hz: float, frames: int) -> np.ndarray:
+def _spike_counts(rng: np.random.Generator, weights: Array, drive_hz: float, frames: int, per_frame: int) -> np.ndarray:
     """Spikes by neuron and frame. The clock jumps over the ticks in which nothing happens."""
-    per_frame = round(FRAME / TICK)
-    count = rng.poisson(drive_hz * NEURONS * frames * FRAME)
+    count = rng.poisson(drive_hz * NEURONS * frames * per_frame * TICK)
     times = [*np.sort(rng.integers(frames * per_frame, size=count)).tolist(), frames * per_frame]
     driven_neurons = rng.integers(NEURONS, size=count).tolist()
     spikes = np.zeros((NEURONS, frames), np.int8)

@@ -68,6 +68,12 @@ DATASETS = [
     _stress("feedback", plants.feedback, {"ratio": [0.1, 0.3, 0.6]}),
     _stress("independent", unlinked.independent, unlinked.GRID, snr_db=inf),
     _stress("common-driver", plants.common_driver, {"lead": [0, 5]}, snr_db=inf),
-    _stress("calcium-sim", neural.calcium, {"activity": ["bursts", "single-spikes"], "scatter": [0.15]}, snr_db=inf),
+    _stress(
+        "calcium-sim",
+        neural.calcium,
+        {"activity": ["bursts"]},
+        {"activity": ["single-spikes"], "frame_ticks": [1]},
+        snr_db=inf,
+    ),
     _stress("field-potential-sim", neural.field_potentials, {"conduction": [0, 0.1, 0.5]}, snr_db=inf),
 ]

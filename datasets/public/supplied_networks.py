@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from bench import Between, InputError, Network, Recorded
+from bench import Array, Between, InputError, Network, Recorded
 
 from . import pickled_graph
 from .supplied import beside, found
@@ -25,7 +25,7 @@ def causalrivers(
     """The whole of CausalRivers: connected sets of gauges from about a thousand in Germany.
 
     Unpack the makers' product.zip into the data folder's causalrivers-all/. Times at which a gauge of a set has no
-    value are left out, and the record has a break there.
+    value are left out, and the record has a break there. A set with under 50 times left is skipped.
 
     gauges: the size of a set. A river system with fewer gauges is taken whole.
     networks: the largest number of sets. They are drawn at random, and are the same in every run.
@@ -41,11 +41,15 @@ def causalrivers(
     table = table.set_axis(pd.to_datetime(table.index)).resample(pd.Timedelta(hours=hours)).mean()
     known = set(links)
     for names in chosen:
-        series = table[names].to_numpy(float)
-        complete = np.flatnonzero(np.isfinite(series).all(axis=1))
-        if len(complete) >= MIN_ROWS:
-            edges = np.array([[(cause, effect) in known for effect in names] for cause in names], float)
-            yield Network(series[complete], edges, region, breaks=(np.flatnonzero(np.diff(complete) > 1) + 1).tolist())
+        edges = np.array([[(cause, effect) in known for effect in names] for cause in names], float)
+        yield from _without_gaps(table[names].to_numpy(float), edges, region)
+
+
+def _without_gaps(series: Array, edges: Array, system: str) -> Iterator[Network]:
+    """The network of the complete rows, with a break at each gap, unless there are too few of them."""
+    complete = np.flatnonzero(np.isfinite(series).all(axis=1))
+    if len(complete) >= MIN_ROWS:
+        yield Network(series[complete], edges, system, breaks=np.flatnonzero(np.diff(complete) > 1) + 1)
 
 
 def _connected_sets(links: list[tuple[str, str]], size: int, count: int) -> list[list[str]]:
@@ -82,7 +86,9 @@ def chamber_walks() -> Iterator[Network]:
         names = [name for name in table if table[name].nunique() > 1]
         if len(names) < 2:
             raise InputError(f"{path} does not have two changing columns that {graph.name} names.")
-        yield Network(table[names].to_numpy(float), adjacency.loc[names, names].to_numpy(float), "wind_tunnel")
+        yield from _without_gaps(
+            table[names].to_numpy(float), adjacency.loc[names, names].to_numpy(float), "wind_tunnel"
+        )
 
 
 DATASETS = [

@@ -45,18 +45,23 @@ class Findings:
 
 def spread(values: ArrayLike) -> str:
     """The median, and the central 95% where there is more than one value."""
-    low, middle, high = (
-        f"{each:.4g}" for each in np.quantile(np.asarray(values), [0.025, 0.5, 0.975], method="nearest")
-    )
+    low, middle, high = (f"{each:.4g}" for each in _quantiles(values, 0.025, 0.5, 0.975))
     return middle if low == high else f"{middle} ({low} to {high})"
 
 
 def value(claim: str, printed: float, values: ArrayLike, tolerance: float = 0.02) -> Claim:
     """A printed number holds if it lies in the central 95% of ours, give or take a relative `tolerance`."""
-    low, high = np.quantile(np.asarray(values), [0.025, 0.975])
-    return Claim(
-        claim, f"{printed:g}", spread(values), bool(low * (1 - tolerance) <= printed <= high * (1 + tolerance))
-    )
+
+    def within(tail: float) -> bool:
+        low, high = _quantiles(values, tail, 1 - tail)
+        return bool(low * (1 - tolerance) <= printed <= high * (1 + tolerance))
+
+    remark = "it lies near the edge, so other draws may judge it otherwise" if within(0) and not within(0.07) else ""
+    return Claim(claim, f"{printed:g}", spread(values), within(0.025), remark)
+
+
+def _quantiles(values: ArrayLike, *shares: float) -> bench.Array:
+    return np.quantile(np.asarray(values, float), shares, method="nearest")
 
 
 def usually(claim: str, printed: str, outcomes: ArrayLike, needed: float = 0.95) -> Claim:

@@ -15,7 +15,8 @@ _INTRODUCTION = """\
 
 Written by `bench reproduce --seeds {seeds}`. Ours is the median over the draws, with the central 95% in brackets.
 A printed number from one random draw holds if it lies in that range, and a general statement if it is true of 95%
-of the draws, unless its row says otherwise. A row on stand-in data never counts as reproduced.
+of the draws, unless its row says otherwise. A row that lies near the edge of that range says so.
+A row on stand-in data never counts as reproduced.
 
 Granger's F-test at lag 1 has n − 4 degrees of freedom. The stability paper's values for the robot arm come out exactly
 with n − 3, so its p-values are judged with n − 3, and each row also gives the median of the usual test.

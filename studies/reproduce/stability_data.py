@@ -86,6 +86,6 @@ def milk_cheese(seeds: int) -> Findings:
 def connectome(seeds: int) -> Findings:
     """Sixty frames of neurons 1 and 11."""
     own = _first("connectomics:neurons=1..11", 60)
-    pairs = own or list(bench.pairs("calcium-sim:n=60:scatter=0.15:activity=bursts", trials=seeds))
+    pairs = own or list(bench.pairs("calcium-sim:n=60:activity=bursts:frame_ticks=10", trials=seeds))
     findings = _claims(pairs, (35.59, np.inf), (0.0057, 0.36), (0.068, 0.479))
     return findings if own else findings.on_stand_in("the simulation calcium-sim")

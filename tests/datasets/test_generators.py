@@ -70,8 +70,16 @@ def test_unlinked_pairs_say_so_under_any_distortion():
 def test_the_network_bursts_about_once_in_ten_seconds():
     rng = np.random.default_rng(0)
     links = (rng.random((100, 100)) < 0.12) & (rng.random((100, 1)) > 0.2)
-    bursting = (neural._spike_counts(rng, links * neural.SYNAPSE_MV, neural.DRIVE_HZ, 20_000) > 0).mean(axis=0) > 0.3
+    bursting = (neural._spike_counts(rng, links * neural.SYNAPSE_MV, neural.DRIVE_HZ, 20_000, 10) > 0).mean(
+        axis=0
+    ) > 0.3
     assert 0.03 < np.count_nonzero(bursting[1:] & ~bursting[:-1]) / 400 < 0.25
+
+
+def test_single_spikes_pass_the_synapse_a_frame_later():
+    pairs = bench.pairs("calcium-sim:activity=single-spikes:frame_ticks=1", trials=12)
+    steps = [(np.diff(pair.cause), np.diff(pair.effect)) for pair in pairs]
+    assert np.mean([cause[:-1] @ effect[1:] > effect[:-1] @ cause[1:] for cause, effect in steps]) > 0.6
 
 
 def test_noise_has_its_ratio_colour_and_tails():

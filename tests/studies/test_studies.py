@@ -10,6 +10,7 @@ from bench_methods.auto.evidence import Evidence
 from bench_studies.fitting import fit
 from bench_studies.fitting.network import Network, Sample
 from bench_studies.fitting.recording import WORLDS
+from bench_studies.reproduce.claims import value
 
 
 def table(*names, seeds=8):
@@ -41,6 +42,12 @@ def test_the_sic_papers_theorems_hold_or_fail_as_they_should():
     assert verdicts["As printed: forward < backward for long filters (m = 128)"] == "no"
     assert verdicts["As meant: forward > backward for long filters"] == "yes"
     assert verdicts["The two sides of equation 9 differ by"] == "yes"
+
+
+def test_a_printed_number_is_judged_by_the_range_that_is_shown():
+    claims = [value("", printed, np.arange(101.0), 0) for printed in (50, 2, 1, -1)]
+    assert claims[0].ours == "50 (2 to 98)"
+    assert [(each.holds, "edge" in each.remark) for each in claims] == [(1, 0), (1, 1), (0, 1), (0, 0)]
 
 
 def test_missing_data_never_counts_as_reproduced():
