@@ -143,14 +143,14 @@ def given_driver(
     n: Length = 1000,
     driver: Literal["exact", "noisy", "nonlinear"] = "exact",
     strength: Strength = 0.8,
-    link: Annotated[float, Between(0, 0.999)] = 0.0,
+    direct: Annotated[float, Between(0, 0.999)] = 0.0,
     bystanders: Bystanders = 1,
 ) -> Pair:
     """A recorded channel drives both series. They may also have a link of their own.
 
     driver: it is recorded exactly, or with white noise at 6 dB, or exactly while its square drives the pair.
     strength: the share of each series' variance that comes from the driver, apart from the link.
-    link: the share of y's variance that comes through a link from x. At 0 there is none.
+    direct: the share of y's variance that comes through a link from x. At 0 there is none.
     bystanders: further channels that have nothing to do with either series.
     """
     draw = _Draw(rng, n, strength)
@@ -158,7 +158,7 @@ def given_driver(
     acting = shaped("square" if driver == "nonlinear" else "linear", shared)
     x, y = (draw.effect_of(acting, int(delay)) for delay in rng.integers(4, size=2))
     recorded = shared + 0.5 * rng.standard_normal(draw.length) if driver == "noisy" else shared
-    return draw.pair(x, mix(draw.filtered(x), y, link), "x->y" if link else "common", bystanders, recorded)
+    return draw.pair(x, mix(draw.filtered(x), y, direct), "x->y" if direct else "common", bystanders, recorded)
 
 
 def chain(rng: np.random.Generator, n: Length = 1000, strength: Strength = 0.8, bystanders: Bystanders = 1) -> Pair:
@@ -214,7 +214,7 @@ DATASETS = [
         "given-driver",
         given_driver,
         {"driver": ["exact", "noisy", "nonlinear"], **_GRADES},
-        {"driver": ["exact", "noisy", "nonlinear"], "link": [0.3]},
+        {"driver": ["exact", "noisy", "nonlinear"], "direct": [0.3]},
     ),
     _dataset("chain", chain, _GRADES),
     _dataset("collider", collider, _GRADES),

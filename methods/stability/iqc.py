@@ -1,4 +1,4 @@
-"""The test under known distortions of the output: the convex part of the paper's section 2.1."""
+"""The test under known distortions of the output: the convex part of section 2.1 of Shah and Saligrama (2017)."""
 
 import math
 from collections.abc import Callable, Sequence

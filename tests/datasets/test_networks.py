@@ -153,10 +153,10 @@ def test_a_hidden_driver_links_the_pair(driver):
 @pytest.mark.parametrize(
     ("spec", "alone", "conditioned"),
     [
-        ("given-driver:driver=exact:link=0", True, False),
-        ("given-driver:driver=exact:link=0.3", True, True),
-        ("given-driver:driver=noisy:link=0", True, True),
-        ("given-driver:driver=nonlinear:link=0", True, True),
+        ("given-driver:driver=exact:direct=0", True, False),
+        ("given-driver:driver=exact:direct=0.3", True, True),
+        ("given-driver:driver=noisy:direct=0", True, True),
+        ("given-driver:driver=nonlinear:direct=0", True, True),
         ("chain", True, False),
         ("collider", False, True),
     ],
@@ -210,3 +210,8 @@ def test_the_correlation_control_is_the_size_of_numpys():
     series = draws("rivers", 1)[0].series
     np.testing.assert_allclose(controls.correlation(series * 1e200), np.abs(np.corrcoef(series.T)))
     assert controls.correlation(np.c_[series[:, 0], np.ones(len(series))])[0, 1] == 0
+
+
+def test_every_group_runs_without_a_failure():
+    cube = bench.run("correlation", "relations,networks,networks-large", vary={"n": 60}, trials=1, jobs=1)
+    assert set(bench.trials(cube)["status"]) == {"ok"}
