@@ -29,6 +29,7 @@ from .planning.sampling import pairs as pairs
 from .report.documents import write_report as write_report
 from .running.runner import run as run
 from .scoring.leaderboard import comparisons as comparisons
+from .scoring.leaderboard import confusion as confusion
 from .scoring.leaderboard import leaderboard as leaderboard
 from .scoring.shortcuts import shortcuts as shortcuts
 

@@ -1,5 +1,6 @@
 """The error and the warning that a user can act on, and the wording that they share."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -44,3 +45,8 @@ def blamed_on(what: str) -> Iterator[None]:
 def install_command(extra: str) -> str:
     """What to type to get one of the project's extras."""
     return f'pip install ".[{extra}]" (in a clone of causal-direction-bench)'
+
+
+def printable(value: object) -> str:
+    """`value` as text with no control characters but line breaks, so that it cannot command a terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(value))

@@ -103,9 +103,10 @@ def run(vary: tuple[str, ...], dry_run: bool, out: str | None, **options: Any) -
         click.echo(f"Interrupted. The finished trials are in {stop.path}.{resume}", err=True)
         raise
     from ..cube.views import failed
+    from ..report.content import Report
     from ..report.terminal import print_report
 
-    print_report(cube)
+    print_report(Report(cube))
     click.echo(runner.journal_line(cube, plan))
     click.echo(f"Saved {out}")
     if failed(cube).any():

@@ -89,6 +89,7 @@ class Method(Entry):
         ``bench infer`` asks the method unless told which ones to ask.
     plot : callable, optional
         ``plot(figure, x, y, names)`` draws the method's evidence into a matplotlib subfigure.
+        It may return False to leave its panel out.
     """
 
     inputs: ClassVar[int] = 2

@@ -11,7 +11,7 @@ import xarray as xr
 
 from ..contract import Array
 from ..errors import InputError, unknown
-from ..plugins.parameters import as_text
+from ..plugins.parameters import Parameter, as_text
 from .schema import (
     CELL,
     DETAIL_PREFIX,
@@ -155,11 +155,39 @@ def only(cube: xr.Dataset, dataset: str) -> xr.Dataset:
     return cube.isel(condition=names == dataset)
 
 
+def swept(cube: xr.Dataset) -> dict[str, dict[str, tuple[str, Any]]]:
+    """For each varied parameter of methods: by label, the method's label without that parameter, and its value."""
+    found: dict[str, dict[str, tuple[str, Any]]] = {}
+    methods = provenance(cube)["methods"]
+    for label in labels(cube):
+        for name, (base, text) in methods.get(label, {}).get("swept", {}).items():
+            found.setdefault(name, {})[label] = base, Parameter(name, Any, None).convert(text)
+    return found
+
+
 def split(cube: xr.Dataset, by: str) -> Iterator[tuple[Any, xr.Dataset]]:
-    """The cube's conditions for each value of a coordinate."""
+    """The cube's conditions for each value of a coordinate, or its methods for each value of their parameter."""
     known = [str(name) for name in cube.coords if cube[name].dims == ("condition",)]
     if by not in known:
-        raise unknown("coordinate", by, known)
+        if by not in (sweeps := swept(cube)):
+            raise unknown("coordinate", by, [*known, *sweeps])
+        variants = sweeps[by]
+        for value in dict.fromkeys(value for _, value in variants.values()):
+            kept = {
+                label: base
+                for label in labels(cube)
+                for base, own in [variants.get(label, (label, value))]
+                if own == value
+            }
+            part = cube.sel({METHOD: list(kept)}).assign_coords({METHOD: list(kept.values())})
+            record = provenance(cube)
+            record["methods"] |= {
+                base: record["methods"].get(label, {}) | {"swept": {}}
+                for label, base in kept.items()
+                if base not in record["methods"]
+            }
+            yield value, part.assign_attrs(provenance=json.dumps(record))
+        return
     # Details play no part in a score, and there can be many.
     cube = cube.drop_vars([name for name in cube if str(name).startswith(DETAIL_PREFIX)])
     codes, values = pd.factorize(cube[by].to_numpy(), use_na_sentinel=False)

@@ -1,6 +1,5 @@
 """Tables for the terminal, in which a plugin's text stays text."""
 
-import re
 import shutil
 import sys
 
@@ -8,6 +7,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+from ..errors import printable
 
 
 def console() -> Console:
@@ -18,7 +19,7 @@ def console() -> Console:
 
 def text(value: object, style: str = "") -> Text:
     """`value` with no markup and no control characters but line breaks."""
-    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(value)), style)
+    return Text(printable(value), style)
 
 
 def table(title: str, *headers: str, left: int = 1) -> Table:

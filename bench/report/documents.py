@@ -2,76 +2,94 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import xarray as xr
 
-from ..cube.views import provenance
-from ..errors import InputError
+from ..errors import InputError, unknown
 from ..folders import StrPath, atomic
-from ..scoring.leaderboard import leaderboard
-from .content import Report, TextTable
-
-_LATEX = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    "–": "--",
-    "†": r"\dag{}",
-    "‡": r"\ddag{}",
-    "µ": r"$\mu$",
-    "½": "1/2",
-    "→": r"$\to$",
-}
+from ..scoring.leaderboard import comparisons, ranked_by
+from . import tables
+from .content import Report
+from .latex import latex
+from .tables import TextTable
 
 
-def write_report(cube: xr.Dataset, path: StrPath) -> None:
-    """Write the leaderboard as .html, .md, .csv or .tex, the provenance as .json, or the map as .png, .svg or .pdf."""
+def write_report(
+    cube: xr.Dataset,
+    path: StrPath,
+    *,
+    metric: str | None = None,
+    by: str | Sequence[str] | None = None,
+    differences: bool = False,
+    figure: str = "map",
+) -> None:
+    """Write a cube's report, in the format that the file's extension names.
+
+    Parameters
+    ----------
+    cube : xarray.Dataset
+    path : path
+        Tables go to .html, .md, .csv or .tex, a figure to .png, .svg or .pdf, and the provenance to .json.
+    metric : str, optional
+        What to rank by, as for `leaderboard`.
+    by : str or list of str, optional
+        What to break the scores down by, in place of the dataset.
+    differences : bool
+        Add each two methods' difference, with its interval and corrected p-value. A .csv file then holds only those.
+    figure : {"map", "critical-difference", "power", "coverage", "time"}
+        Which figure to draw.
+    """
     suffix = Path(path).suffix.lower()
     if suffix in _WRITERS:
-        content = _WRITERS[suffix](cube)
+        content = _WRITERS[suffix](Report(cube, metric, by, differences))
         with atomic(path) as draft:
             draft.write_text(content, "utf-8")
         return
-    from .figures import accuracy_map
+    from . import curves, rankings
     from .style import FORMATS, save_figure
 
     if suffix not in FORMATS:
         raise InputError(f"A report's name must end in {', '.join([*_WRITERS, *FORMATS])}, unlike {path}.")
-    save_figure(accuracy_map(cube, "dataset"), path)
+    drawers: dict[str, Callable[[], Any]] = {
+        "map": lambda: rankings.accuracy_map(cube, by or "dataset", metric),
+        "critical-difference": lambda: rankings.critical_difference(cube, metric),
+        "power": lambda: curves.power_false_alarms(cube),
+        "coverage": lambda: curves.accuracy_coverage(cube),
+        "time": lambda: curves.accuracy_time(cube, metric),
+    }
+    if figure not in drawers:
+        raise unknown("figure", figure, drawers)
+    save_figure(drawers[figure](), path)
 
 
-def _html(cube: xr.Dataset) -> str:
+def _html(report: Report) -> str:
     from .page import page
 
-    return page(Report(cube))
+    return page(report)
 
 
-def _markdown(cube: xr.Dataset) -> str:
+def _markdown(report: Report) -> str:
     def plain(cell: str) -> str:
         escaped = re.sub(r"([\\`*_\[\]|#~$!])", r"\\\1", " ".join(cell.split()))
         return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
-    def grid(sheet: TextTable) -> str:
-        rule = ["---" if place < sheet.left else "---:" for place in range(len(sheet.headers))]
-        lines = [map(plain, sheet.headers), rule, *(map(plain, row) for row in sheet.rows)]
-        return f"## {sheet.title}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    def grid(table: TextTable) -> str:
+        rule = ["---" if place < table.left else "---:" for place in range(len(table.headers))]
+        lines = [map(plain, table.headers), rule, *(map(plain, row) for row in table.rows)]
+        return f"## {table.title}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
     def bullets(lines: list[str]) -> str:
         return "\n".join(f"- {plain(line)}" for line in lines)
 
-    report = Report(cube)
-    parts = ["# Leaderboard", report.scope, grid(report.overall()), bullets(report.legend() + report.notices())]
-    parts += map(grid, report.datasets())
-    if (failures := report.failures()).rows:
+    parts = ["# Leaderboard", report.scope]
+    for board in report.boards:
+        notices = report.notices() if board is report.boards[0] else []
+        parts += [grid(board.overall()), bullets(report.legend(board) + notices), *map(grid, report.details(board))]
+    if (failures := tables.failures(report.cube)).rows:
         parts.append(grid(failures))
     if credits := report.credits():
         parts += ["## Data", bullets(credits)]
@@ -80,52 +98,29 @@ def _markdown(cube: xr.Dataset) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _latex(cube: xr.Dataset) -> str:
-    def plain(cell: str) -> str:
-        return "".join(_LATEX.get(letter, letter) for letter in " ".join(cell.split()))
-
-    def float_of(sheet: TextTable, caption: str) -> str:
-        head, *rows = (" & ".join(map(plain, row)) + r" \\" for row in [sheet.headers, *sheet.rows])
-        columns = "l" * sheet.left + "r" * (len(sheet.headers) - sheet.left)
-        body = [
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\toprule",
-            head,
-            r"\midrule",
-            *rows,
-            r"\bottomrule",
-            r"\end{tabular}",
-        ]
-        return "\n".join(
-            [r"\begin{table}", r"\centering\small", rf"\caption{{{plain(caption)}}}", *body, r"\end{table}"]
-        )
-
-    report = Report(cube)
-    overall = report.overall()
-    tables = [float_of(overall, " ".join([f"{overall.title}.", report.scope, *report.legend(), *report.notices()]))]
-    tables += [float_of(sheet, f"{sheet.title}.") for sheet in report.datasets()]
-    return "\n\n".join(["% Needs \\usepackage{booktabs}.", *tables]) + "\n"
-
-
-def _csv(cube: xr.Dataset) -> str:
-    """The leaderboard as numbers: overall, with an empty dataset, and then by dataset."""
-    table = pd.concat(
-        [pd.concat({"": leaderboard(cube)}, names=["dataset"]), leaderboard(cube, "dataset")]
-    ).reset_index()
-    for name in ("dataset", "method"):
-        # A spreadsheet would take these for formulas.
-        table[name] = table[name].str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+def _csv(report: Report) -> str:
+    """The leaderboard as numbers: overall, with an empty dataset, and then by dataset. Or else the differences."""
+    parts = []
+    for board in report.boards:
+        if report.with_differences:
+            parts.append(comparisons(board.cube, board.metric.name).assign(metric=board.metric.name))
+        else:
+            overall = board.scores.reset_index().assign(**dict.fromkeys(report.by, ""))
+            blocks = ranked_by(board.scorer, report.by, board.metric).reset_index()
+            parts += [overall[[*report.by, "method", *board.scores]], blocks]
+    # A spreadtable would take some names for formulas.
+    table = pd.concat(parts).replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
     return table.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
 
-def _json(cube: xr.Dataset) -> str:
-    return json.dumps(provenance(cube), indent=1, ensure_ascii=False) + "\n"
+def _json(report: Report) -> str:
+    return json.dumps(report.record, indent=1, ensure_ascii=False) + "\n"
 
 
-_WRITERS: dict[str, Callable[[xr.Dataset], str]] = {
+_WRITERS: dict[str, Callable[[Report], str]] = {
     ".html": _html,
     ".md": _markdown,
     ".csv": _csv,
-    ".tex": _latex,
+    ".tex": latex,
     ".json": _json,
 }

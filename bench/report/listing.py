@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..contract import Dataset, Distortion, Entry, Method, Recorded, Synthetic, grids_of
+from ..contract import Dataset, Distortion, Entry, GraphMethod, Method, Recorded, Synthetic, grids_of
 from ..errors import unknown
 from ..plugins.parameters import REQUIRED, as_text, parameters_of
 from ..plugins.registry import Registry, missing_requirement
@@ -37,7 +37,8 @@ def print_entry(registry: Registry, name: str) -> None:
 
 
 def _print_methods(methods: Iterable[Method]) -> None:
-    _print("Methods", ["name", "what it does"], [[method.name, _summary(method)] for method in methods])
+    rows = [[each.name, "networks" if isinstance(each, GraphMethod) else "pairs", _summary(each)] for each in methods]
+    _print("Methods", ["name", "made for", "what it does"], rows)
 
 
 def _print_datasets(title: str, datasets: Iterable[Dataset]) -> None:
@@ -64,7 +65,7 @@ def _summary(entry: Entry) -> str:
 
 def _explain(entry: Entry) -> None:
     out = console()
-    out.print(text(f"{entry.name} ({type(entry).__name__.lower()})", "bold"))
+    out.print(text(f"{entry.name} ({type(entry).__name__.lower().replace('graph', 'graph ')})", "bold"))
     out.print(text(f"\n{entry.help}\n"), soft_wrap=True)
     if parameters_of(entry):
         rows = [

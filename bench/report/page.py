@@ -2,53 +2,69 @@
 
 import base64
 import io
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import numpy as np
-from matplotlib.figure import Figure
+import pandas as pd
 
-from ..cube.schema import METHOD
-from . import figures
-from .content import Report, percent
-from .style import styled
+from ..errors import InputError
+from . import curves, rankings, tables
+from .content import Report
+from .style import Figure, styled
 
 _MAX_CONDITIONS, _MAX_SLICES = 2000, 60
 
 
 def page(report: Report) -> str:
     """The page."""
-    cube = report.cube
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    by_dataset = report.by_dataset["accuracy"].unstack(sort=False)[report.order]
-    by_condition = cube["accuracy"].sel({METHOD: report.order}).transpose("condition", METHOD)[:_MAX_CONDITIONS]
-    slices = figures.slices(cube)
+    sections = [_section(report, board) for board in report.boards]
     return environment.get_template("report.html").render(
-        report=report,
-        failures=report.failures(),
-        dataset_map=_map_rows(by_dataset.index.to_numpy(), by_dataset.to_numpy()),
-        condition_map=_map_rows(by_condition["condition"].to_numpy(), by_condition.to_numpy()),
-        hidden_conditions=cube.sizes["condition"] - len(by_condition),
-        coverage=_embedded(figures.accuracy_coverage(cube)),
-        time=_embedded(figures.accuracy_time(cube)),
-        slices=[(*names, _embedded(figures.along(cube, *names))) for names in slices[:_MAX_SLICES]],
-        hidden_slices=len(slices[_MAX_SLICES:]),
+        report=report, sections=sections, failures=tables.failures(report.cube)
     )
 
 
-def _map_rows(names: np.ndarray, accuracies: np.ndarray) -> list[tuple[str, list[tuple[str, str, str, bool] | None]]]:
+def _section(report: Report, board: tables.Board) -> dict[str, Any]:
+    cube, scorer, metric = board.cube, board.scorer, board.metric
+    conditions = rankings.by_condition(scorer, metric)[board.order]
+    overview = {f"{metric.heading} against time, a point for each method": curves.accuracy_time(cube, metric.name)}
+    if scorer.has(scorer.one_way):
+        overview["Accuracy against coverage, a line for each method"] = curves.accuracy_coverage(cube)
+    if scorer.has(scorer.one_way) and scorer.has(scorer.unlinked):
+        overview["Power against false alarms, a line for each method"] = curves.power_false_alarms(cube)
+    ranks = None
+    with suppress(InputError):
+        ranks = _embedded(rankings.critical_difference(cube, metric.name))
+    slices = curves.slices(cube)
+    own = metric.name if metric.for_networks else None
+    return {
+        "board": board,
+        "dataset_map": _map_rows(board.by_dataset, board),
+        "condition_map": _map_rows(conditions[:_MAX_CONDITIONS], board),
+        "hidden_conditions": len(conditions[_MAX_CONDITIONS:]),
+        "tables": board.side_tables(report.by) if report.by == ["dataset"] else report.details(board),
+        "overview": {words: _embedded(figure) for words, figure in overview.items()},
+        "ranks": ranks,
+        "slices": [(*names, _embedded(curves.along(cube, *names, own))) for names in slices[:_MAX_SLICES]],
+        "hidden_slices": len(slices[_MAX_SLICES:]),
+    }
+
+
+def _map_rows(table: pd.DataFrame, board: tables.Board) -> list[tuple[str, list[tuple[str, str, str, bool] | None]]]:
     """For each cell its text, its two colours, and whether it is its row's best."""
     return [
         (
-            name,
+            str(name),
             [
-                None if np.isnan(each) else (percent(each), *figures.shade(each), each >= np.nanmax(row) - 1e-9)
-                for each in row
+                None if np.isnan(each) else (tables.percent(each), *rankings.shade(each, board.metric), best)
+                for each, best in zip(row, rankings.best_of(row, board.metric), strict=True)
             ],
         )
-        for name, row in zip(names.tolist(), accuracies, strict=True)
-        if not np.isnan(row).all()
+        for name, row in zip(table.index, table.to_numpy(), strict=True)
     ]
 
 

@@ -1,12 +1,13 @@
 """The look of every figure, and how one is saved."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import matplotlib
-from matplotlib.figure import Figure
+import matplotlib.figure
 
 from ..errors import InputError
 from ..folders import StrPath, atomic, check_writable
@@ -32,6 +33,16 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
+class Figure(matplotlib.figure.Figure):
+    """A figure that shows itself in a notebook, whether or not pyplot has been imported there."""
+
+    def _repr_png_(self) -> bytes:
+        buffer = io.BytesIO()
+        with styled():
+            self.savefig(buffer, format="png")
+        return buffer.getvalue()
+
+
 @contextmanager
 def styled() -> Iterator[None]:
     """Draw in the project's style."""
@@ -52,7 +63,7 @@ def check_figure_path(path: StrPath) -> None:
     check_writable(path)
 
 
-def save_figure(figure: Figure, path: StrPath) -> None:
+def save_figure(figure: matplotlib.figure.Figure, path: StrPath) -> None:
     """Write a figure, whole or not at all."""
     with atomic(path) as draft, styled():
         figure.savefig(draft)

@@ -1,32 +1,28 @@
 """The leaderboard in the terminal."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-
-import xarray as xr
-
+from . import tables
 from .console import console, table, text
-from .content import Report, TextTable
+from .content import Report
 
 _MAX_FAILURES, _LONGEST_MESSAGE = 12, 300
 
 
-def print_report(cube: xr.Dataset) -> None:
-    """Print the leaderboard, overall and by dataset, and what failed."""
-    report, out = Report(cube), console()
+def print_report(report: Report) -> None:
+    """Print the leaderboard, its breakdowns, and what failed."""
+    out = console()
     out.print(text(f"{report.scope}\n"))
-    for sheet in [report.overall(), *report.datasets()]:
-        for part in _fitted(sheet, out.width):
+    for board in report.boards:
+        for part in (part for whole in [board.overall(), *report.details(board)] for part in whole.fitted(out.width)):
             shown = table(part.title, *part.headers, left=part.left)
             for row in part.rows:
                 shown.add_row(*(text(cell, "cyan" * (place == part.left - 1)) for place, cell in enumerate(row)))
             out.print(shown)
             out.print()
-    for line in report.legend():
+    for line in dict.fromkeys(line for board in report.boards for line in report.legend(board)):
         out.print(text(line, "dim"))
     for line in report.notices():
         out.print(text(line, "yellow"))
-    if (failures := report.failures()).rows:
+    if (failures := tables.failures(report.cube)).rows:
         out.print(text(f"\n{failures.title}", "bold red"))
         for method, status, message, condition, count in failures.rows[:_MAX_FAILURES]:
             out.print(
@@ -35,16 +31,3 @@ def print_report(cube: xr.Dataset) -> None:
             )
         if len(failures.rows) > _MAX_FAILURES:
             out.print("`bench report CUBE --out report.html` lists more.")
-
-
-def _fitted(sheet: TextTable, width: int) -> Iterator[TextTable]:
-    """The sheet in as many parts as the screen needs, each with the columns of words."""
-    widths = [2 + max(map(len, column)) for column in zip(sheet.headers, *sheet.rows, strict=True)]
-    parts: list[list[int]] = []
-    for place in range(sheet.left, len(widths)):
-        if not parts or sum(widths[each] for each in [*parts[-1], place]) - 2 > width:
-            parts.append(list(range(sheet.left)))
-        parts[-1].append(place)
-    for index, places in enumerate(parts):
-        headers, *rows = ([row[place] for place in places] for row in [sheet.headers, *sheet.rows])
-        yield replace(sheet, title="" if index else sheet.title, headers=headers, rows=rows)

@@ -10,9 +10,11 @@ from ..contract import Array
 LEVEL = 0.05
 # With this many differing clusters or fewer, a paired test counts every pattern of signs.
 _EXACT_UP_TO = 32
+# With more clusters than this, the bootstrap's distribution is as good as normal.
+_RESAMPLED_UP_TO, _RESAMPLES = 400, 2000
 
 
-def interval(accuracy: float, cluster_weights: Array) -> tuple[float, float]:
+def binomial_interval(accuracy: float, cluster_weights: Array) -> tuple[float, float]:
     """A 95% interval for a weighted mean of scores between 0 and 1.
 
     It is Clopper and Pearson's, with Kish's effective number of clusters as the sample size. Each
@@ -23,6 +25,30 @@ def interval(accuracy: float, cluster_weights: Array) -> tuple[float, float]:
     low = special.betaincinv(right, wrong + 1, LEVEL / 2) if right > 1e-9 else 0.0
     high = special.betaincinv(right + 1, wrong, 1 - LEVEL / 2) if wrong > 1e-9 else 1.0
     return float(low), float(high)
+
+
+def bootstrap_interval(mean: float, deviations: Array, weights: Array, lowest: float = 0.0) -> tuple[float, float]:
+    """A 95% interval for a weighted mean of scores from `lowest` to 1, from each cluster's deviation and weight.
+
+    It is Rubin's Bayesian bootstrap (1981) over the clusters. A plain bootstrap is too bold with few
+    clusters or skewed scores, so each end is drawn with one more cluster, a standard deviation beyond
+    the most extreme one. With under fifteen clusters, or no spread, that cluster lies at the score's limit.
+    """
+    weights, spread = weights / weights.sum(), float(deviations.std())
+    extremes = np.array([deviations.min() - spread, deviations.max() + spread])
+    if weights @ weights > 1 / 14.5 or spread < 1e-12:
+        extremes = np.array([-np.inf, np.inf])
+    extremes, extra = np.clip(extremes, lowest - mean, 1 - mean), float(weights @ weights)
+    if len(weights) > _RESAMPLED_UP_TO:
+        error = np.sqrt(weights**2 @ deviations**2 + (extra * extremes) ** 2)
+        ends = extra * extremes + special.ndtri([LEVEL / 2, 1 - LEVEL / 2]) * error
+    else:
+        draws = np.random.default_rng(0).standard_exponential((_RESAMPLES, len(weights) + 1)) * np.append(
+            weights, extra
+        )
+        means = (draws[:, :-1] @ deviations + np.outer(extremes, draws[:, -1])) / draws.sum(axis=1)
+        ends = np.quantile(means, [LEVEL / 2, 1 - LEVEL / 2], axis=1).diagonal()
+    return float(np.clip(mean + ends[0], lowest, mean)), float(np.clip(mean + ends[1], mean, 1))
 
 
 def sign_flip_p(differences: Array) -> float:

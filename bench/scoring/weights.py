@@ -43,6 +43,17 @@ class Weighting:
             share[kind] /= share[kind].sum() or 1
         return np.asarray(counted * (share / (share.sum() or 1) / np.maximum(trials, 1))[:, None])
 
+    def deviations(self, values: Array, mean: float) -> Array:
+        """How far chance has moved each of `values`, or 0 where it is NaN.
+
+        Synthetic conditions are chosen and not drawn, so their trials deviate from their own condition's
+        mean. Recorded systems stand for others of their kind, and deviate from the `mean` of them all.
+        """
+        counts = np.count_nonzero(~np.isnan(values), axis=1, keepdims=True)
+        own = np.nansum(values, axis=1, keepdims=True) / np.maximum(counts, 1)
+        within = (values - own) * np.sqrt(counts / np.maximum(counts - 1, 1))
+        return np.asarray(np.nan_to_num(np.where((counts > 1) & ~self.recorded[:, None], within, values - mean)))
+
     def by_cluster(self, values: Array) -> Array:
         """The sum of `values` in each cluster."""
         return np.asarray(np.bincount(self.cluster, values.ravel()), float)

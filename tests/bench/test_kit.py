@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import command
+from support import command, failed_checks
 
 import bench
 
@@ -11,16 +11,6 @@ def lead(x, y):
     return float(
         np.tanh(x[:-1] @ y[1:] / x.std() / y.std() / len(x)) - np.tanh(y[:-1] @ x[1:] / x.std() / y.std() / len(x))
     )
-
-
-def failures(subject):
-    found = set()
-    for check in bench.checks(subject):
-        try:
-            check()
-        except AssertionError:
-            found.add(check.rule.__name__)
-    return found
 
 
 @pytest.mark.parametrize(
@@ -37,7 +27,7 @@ def failures(subject):
     ],
 )
 def test_each_fault_of_a_method_fails_its_own_check(method, expected):
-    assert failures(method) == expected
+    assert failed_checks(method) == expected
 
 
 @pytest.mark.parametrize(
@@ -49,7 +39,7 @@ def test_each_fault_of_a_method_fails_its_own_check(method, expected):
     ],
 )
 def test_each_fault_of_a_dataset_fails_its_check(draw, expected):
-    assert expected in failures(bench.Synthetic("faulty", draw))
+    assert expected in failed_checks(bench.Synthetic("faulty", draw))
 
 
 def test_check_explains_a_failure():

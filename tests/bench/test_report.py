@@ -85,7 +85,7 @@ def test_the_page_in_a_phones_browser(hostile):
         page.goto(address := Path("report.html").absolute().as_uri())
         assert events == [address]
         assert page.evaluate("[window.hit, document.documentElement.scrollWidth]") == [None, 375]
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 6
         assert "<script>" in page.inner_text("#failures")
         assert "bench run --methods" in page.inner_text("pre")
         for descending in (True, False):

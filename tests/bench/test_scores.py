@@ -9,7 +9,8 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 import bench
-from bench.scoring.uncertainty import holm, interval, sign_flip_p
+from bench.scoring.uncertainty import binomial_interval as interval
+from bench.scoring.uncertainty import holm, sign_flip_p
 from bench.scoring.weights import Weighting
 
 

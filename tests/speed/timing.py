@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from bench.report.content import duration
+from bench.report.tables import duration
 from bench_studies.markdown import markdown_table
 
 BIN = Path(sys.executable).parent

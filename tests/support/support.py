@@ -78,3 +78,13 @@ def verdicts(method, datasets, trials, seed=0, **parameters):
 
 def accuracy(method, datasets, trials, **parameters):
     return np.mean([verdict.confidence > 0 for verdict in verdicts(method, datasets, trials, **parameters)])
+
+
+def failed_checks(subject):
+    found = set()
+    for check in bench.checks(subject):
+        try:
+            check()
+        except AssertionError:
+            found.add(check.rule.__name__)
+    return found

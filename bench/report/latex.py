@@ -1,0 +1,88 @@
+"""A report's tables in LaTeX, narrow enough for the class ``article``."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .content import Report
+from .tables import TextTable
+
+_ESCAPES = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "–": "--",
+    "†": r"\dag{}",
+    "‡": r"\ddag{}",
+    "§": r"\S{}",
+    "µ": r"$\mu$",
+    "½": "1/2",
+    "→": r"$\to$",
+}
+# What fits on a page at footnote size: letters across with the gap between columns, rows, and letters of one name.
+_WIDTH, _GAP, _ROWS, _LONGEST_NAME = 86, 1.5, 48, 28
+
+
+def latex(report: Report) -> str:
+    """A float with a caption and a label for each table. A wide or long table is continued in further floats."""
+    floats = ["% Needs \\usepackage{booktabs}."]
+    for board in report.boards:
+        floats += _floats(board.overall(), [report.scope, *report.legend(board), *report.notices()])
+        floats += [each for table in report.details(board) for each in _floats(table, [])]
+    return "\n\n".join(floats) + "\n"
+
+
+def _floats(table: TextTable, notes: list[str]) -> Iterator[str]:
+    label = re.sub(r"[^a-z0-9]+", "-", table.title.rpartition(", in ")[0].lower())
+    # A heading may break after any hyphen or colon.
+    table = replace(table, headers=[re.sub(r"(?<=[-:])(?=\w)", " ", heading) for heading in table.headers])
+    wide = list(table.fitted(_WIDTH, _GAP, wrapped=True, longest=_LONGEST_NAME))
+    parts = [
+        replace(part, rows=part.rows[row : row + _ROWS]) for part in wide for row in range(0, len(part.rows), _ROWS)
+    ]
+    for number, part in enumerate(parts, 1):
+        head = [
+            r"\shortstack[{}]{{{}}}".format(
+                "rl"[place < part.left], r"\\".join(rf"\strut {_plain(word)}" for word in heading.split())
+            )
+            if " " in heading
+            else _plain(heading)
+            for place, heading in enumerate(part.headers)
+        ]
+        words = [max(len(row[place]) for row in part.rows) for place in range(part.left)]
+        columns = "".join("l" if longest <= _LONGEST_NAME else "p{110pt}" for longest in words)
+        lines = [
+            r"\begin{table}[htbp]",
+            r"\centering",
+            rf"\caption{{{_plain(table.title)}{', continued' * (number > 1)}.}}",
+            rf"\label{{tab:{label}{f'-{number}' * (number > 1)}}}",
+            r"\smallskip\footnotesize\setlength{\tabcolsep}{3pt}",
+            rf"\begin{{tabular}}{{@{{}}{columns}{'r' * (len(head) - part.left)}@{{}}}}",
+            r"\toprule",
+            " & ".join(head) + r" \\",
+            r"\midrule",
+            *(
+                " & ".join(
+                    re.sub("(?<=[:/])", r"\\allowbreak{}", _plain(cell)) if len(cell) > _LONGEST_NAME else _plain(cell)
+                    for cell in row
+                )
+                + r" \\"
+                for row in part.rows
+            ),
+            r"\bottomrule",
+            r"\end{tabular}",
+            *[rf"\par\smallskip\parbox{{\linewidth}}{{\scriptsize\raggedright {_plain(' '.join(notes))}}}"]
+            * bool(notes and number == len(parts)),
+            r"\end{table}",
+        ]
+        yield "\n".join(lines)
+
+
+def _plain(cell: str) -> str:
+    return "".join(_ESCAPES.get(letter, letter) for letter in " ".join(cell.split()) if letter.isprintable())
