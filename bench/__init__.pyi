@@ -26,6 +26,7 @@ from .inference.api import discover as discover
 from .inference.api import infer as infer
 from .planning.checks import checks as checks
 from .planning.sampling import pairs as pairs
+from .plugins.program import Program as Program
 from .report.documents import write_report as write_report
 from .running.runner import run as run
 from .scoring.leaderboard import comparisons as comparisons

@@ -10,6 +10,7 @@ import click
 
 from ..errors import InputError, printable
 from .cache import cache
+from .causeme import causeme
 from .data import export, fetch
 from .infer import infer
 from .kit import check, new
@@ -50,12 +51,12 @@ class _Commands(click.Group):
 @click.group(
     "bench",
     cls=_Commands,
-    commands=[run, infer, report, list_command, fetch, export, new, check, cache],
+    commands=[run, infer, report, list_command, fetch, export, causeme, new, check, cache],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="causal-direction-bench")
 def cli() -> None:
-    """Which method tells cause from effect in two time series, and when.
+    """Which method tells cause from effect in time series, and when.
 
     \b
     Examples:

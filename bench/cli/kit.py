@@ -2,14 +2,15 @@
 
 import click
 
-from ..defaults import DEFAULT_METHOD
+from ..defaults import DEFAULT_GRAPH_METHOD, DEFAULT_METHOD
 from .options import plugin_option
 
 
 @click.command()
 @click.argument("name")
+@click.option("--graph", is_flag=True, help="A graph method and a dataset of networks, in place of pairs.")
 @plugin_option
-def new(name: str, plugins: tuple[str, ...]) -> None:
+def new(name: str, graph: bool, plugins: tuple[str, ...]) -> None:
     """Write a plugin package to start from: a method, a dataset and a test.
 
     \b
@@ -21,12 +22,12 @@ def new(name: str, plugins: tuple[str, ...]) -> None:
     from ..plugins.registry import load_registry
     from ..plugins.scaffold import write_package
 
-    folder, module = write_package(name, load_registry(plugins))
+    folder, module = write_package(name, load_registry(plugins), graph)
     click.echo(
         f"Wrote {folder}/. The method is in {folder / module}. Next:\n\n"
         f"  pip install -e ./{folder}\n"
         f"  bench check {name}\n"
-        f"  bench run --methods {name},{DEFAULT_METHOD} --datasets {name}-demo"
+        f"  bench run --methods {name},{DEFAULT_GRAPH_METHOD if graph else DEFAULT_METHOD} --datasets {name}-demo"
     )
 
 

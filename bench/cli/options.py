@@ -10,7 +10,10 @@ plugin_option = click.option(
     "--plugin", "plugins", multiple=True, metavar="FILE", help="A plugin file to load. May be repeated."
 )
 vary_option = click.option(
-    "--vary", multiple=True, metavar="NAME=A,B", help="Values of a parameter or a distortion. May be repeated."
+    "--vary",
+    multiple=True,
+    metavar="NAME=A,B",
+    help="Values of a distortion, or of a dataset's or a method's parameter. May be repeated.",
 )
 
 

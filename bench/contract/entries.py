@@ -69,7 +69,7 @@ class Entry:
 class Method(Entry):
     """A method for pairs: ``function(x, y, **parameters)`` returns a signed confidence or a `Verdict`.
 
-    The framework fills in any parameter named `rng`, `given`, `breaks` or `prepared`.
+    The framework fills in any parameter named `rng`, `given`, `breaks`, `prepared` or `trained`.
 
     Parameters
     ----------
@@ -79,6 +79,9 @@ class Method(Entry):
         Heavy imports. They decide whether the method is available, and are imported before the clock starts.
     prepare : callable, optional
         ``prepare(series, **parameters)`` looks at typical, unlabelled series. The method gets the result as `prepared`.
+    train : callable, optional
+        ``train(pairs, **parameters)`` learns from labelled records that are not scored. The method gets the result
+        as `trained`.
     control : bool
         The method exists to expose a dataset's shortcuts, and does not compete.
     scale_free : bool
@@ -96,11 +99,17 @@ class Method(Entry):
 
     _: KW_ONLY
     prepare: Callable[..., Any] | None = None
+    train: Callable[..., Any] | None = None
     control: bool = False
     scale_free: bool = True
     fitted: str = ""
     routine: bool = False
     plot: Callable[..., object] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.train and "trained" not in self.arguments:
+            raise InputError(f"{self.name} has train=, so its function needs a parameter named trained.")
 
 
 @dataclass(frozen=True, eq=False)

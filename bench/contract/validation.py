@@ -92,6 +92,9 @@ def _as_breaks(breaks: Breaks, length: int) -> Breaks:
 
 def as_graph(answer: object, size: int) -> Graph:
     """A graph method's return value as a `Graph` of `size` series, or an error that says what is wrong with it."""
+    if isinstance(answer, tuple) and len(answer) == 3 and np.ndim(answer[0]) == 2:
+        # A method written for CauseMe returns scores, p-values and lags.
+        answer = Graph(answer[0], p_value=answer[1], lag=answer[2])
     graph, links = answer if isinstance(answer, Graph) else Graph(np.asarray(answer)), ~np.eye(size, dtype=bool)
     arrays: dict[str, Any] = {}
     for name in ("score", "edges", "p_value", "lag", "strength"):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..contract import Recorded, Synthetic
-from ..errors import InputError, describe, unknown
+from ..errors import InputError, blamed_on, describe, unknown
 from ..folders import StrPath
 from ..plugins import dataset_checks, method_checks
 from ..plugins.registry import load_registry
@@ -55,6 +55,8 @@ def checks(
                 raise unknown("method or dataset", name, [*registry.methods, *datasets])
         if is_method:
             choice = choose_method(subject, registry)
+            with blamed_on(f"{choice.label} cannot be trained."):
+                choice = choice.trained_on(partial(method_checks.training_records, choice.method))
             rules = method_checks.rules_for(choice.method)
             found += [Check(choice.label, rule, choice) for rule in rules]
         if is_dataset:

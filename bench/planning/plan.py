@@ -7,13 +7,13 @@ from typing import Annotated, Any
 
 from ..contract import Between
 from ..defaults import DEFAULT_TRIALS
-from ..errors import InputError
+from ..errors import InputError, unknown
 from ..folders import StrPath
 from ..plugins.calling import Choice
-from ..plugins.parameters import Parameter, as_text
+from ..plugins.parameters import Parameter, as_text, parameters_of
 from ..plugins.registry import Registry, load_registry
 from .conditions import Condition, choose_conditions
-from .selection import choose_methods, listed
+from .selection import choose_datasets, choose_methods, listed
 
 MAX_CELLS = 50_000_000
 
@@ -69,14 +69,28 @@ def make_plan(
     datasets, plugins = listed(datasets), [plugins] if isinstance(plugins, str) else plugins
     vary = {name: listed(values) for name, values in (vary or {}).items()}
     registry = load_registry(plugins)
-    choices = choose_methods(methods, registry)
+    for name in (name for name, values in vary.items() if not values):
+        raise InputError(f"Give at least one value for {name}.")
+    # A name is a dataset's or a distortion's parameter if it can be, and otherwise a method's.
+    entries = [
+        *registry.distortions.values(),
+        *(each for group, _ in choose_datasets(datasets, registry) for each in group),
+    ]
+    of_data = {name for entry in entries for name in parameters_of(entry)}
+    choices = choose_methods(methods, registry, {name: vary[name] for name in vary if name not in of_data})
+    sweeps = {name for choice in choices for name in choice.swept}
+    for name in (name for name in vary if name not in of_data | sweeps):
+        raise unknown(
+            "parameter or distortion", name, sorted(of_data.union(*(choice.values for choice in choices)) - {name})
+        )
     selection = {
-        "methods": [choice.label for choice in choices],
+        "methods": list(dict.fromkeys(choice.label.rsplit(":", len(choice.swept))[0] for choice in choices)),
         "datasets": [spec.name if hasattr(spec, "function") else str(spec) for spec in datasets],
         "vary": {name: [as_text(value) for value in values] for name, values in vary.items()},
         "plugins": [str(plugin) for plugin in plugins],
     }
-    plan = Plan(choices, choose_conditions(datasets, vary, registry), trials, seed, bool(raw), registry, selection)
+    conditions = choose_conditions(datasets, {name: vary[name] for name in vary if name in of_data}, registry)
+    plan = Plan(choices, conditions, trials, seed, bool(raw), registry, selection)
     methods_count, conditions_count, trials_count = plan.shape
     if methods_count * conditions_count * trials_count > MAX_CELLS:
         raise InputError(

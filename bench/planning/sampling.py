@@ -1,5 +1,6 @@
 """A trial's data: seed, draw, distort, blind. Every fairness rule about data is here."""
 
+import itertools
 import math
 import struct
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ import numpy as np
 
 from ..contract import Array, Pair, Record
 from ..contract.validation import as_record, read_only
+from ..errors import InputError
 from ..folders import StrPath
 from ..plugins.registry import load_registry
 from .conditions import Condition, check_distortable, choose_conditions
@@ -19,9 +21,13 @@ from .selection import DatasetSpec
 
 # How many series `Method.prepare` gets to see.
 SAMPLE_SIZE = 64
+# How many labelled records `Method.train` gets to see.
+TRAINING_SIZE = 200
 # A blinded series' standard deviation lies between the reciprocal of this and this.
 SCALE_RANGE = 10.0
 
+# Two series that agree in this many samples from their start count as one.
+_COMPARED = 4096
 _STEP, _MASK = 0x9E3779B97F4A7C15, 2**63 - 1
 
 
@@ -120,6 +126,41 @@ def distinct_series(condition: Condition, seed: int) -> list[tuple[Record, list[
         if len(seen) == SAMPLE_SIZE:
             break
     return found
+
+
+def training_records(condition: Condition, raw: bool, others: Sequence[Record] | None) -> list[Record]:
+    """What `Method.train` sees: labelled records, distorted and rescaled like the condition's trials.
+
+    Simulated ones come from a stream that no run scores. For a recorded system, `others` is from `other_systems`.
+    """
+    if others is not None and not others:
+        raise InputError("The run has no other recorded system to train on.")
+    first, records = first_draw(None, condition, "training"), []
+    for index, source in enumerate(others or [None] * TRAINING_SIZE):
+        record = make_record(condition, draw := draw_of(first, index), source)
+        channels, order = blind(record, draw, raw)
+        records.append(
+            replace(record.with_channels([channels[place] for place in np.argsort(order)]), breaks=record.breaks)
+        )
+    return records
+
+
+def other_systems(condition: Condition, conditions: Sequence[Condition]) -> list[Record]:
+    """Up to `TRAINING_SIZE` records of the same kind from the plan's other recorded systems, a few from each.
+
+    A system of the same name is the same system, whichever dataset it is in. So is one that shares a series with it.
+    """
+    own = [channel for record in condition.records for channel in record.channels]
+    starts, kind = {np.asarray(channel)[:_COMPARED].tobytes() for channel in own}, type(condition.records[0])
+    systems = {(each.dataset.name, each.system): each.records for each in conditions if each.system != condition.system}
+    fit = [
+        [record for record in systems[key] if isinstance(record, kind)]
+        for key in sorted(systems)
+        if starts.isdisjoint(
+            np.asarray(channel)[:_COMPARED].tobytes() for each in systems[key] for channel in each.channels
+        )
+    ]
+    return [record for row in itertools.zip_longest(*fit) for record in row if record][:TRAINING_SIZE]
 
 
 def pairs(

@@ -1,19 +1,25 @@
 """What the user asked for: ``name:key=value`` specifications, resolved against the registry."""
 
+import itertools
+import math
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..contract import Dataset, Entry, Method, Recorded, Synthetic
 from ..errors import InputError, unknown
 from ..folders import StrPath
 from ..plugins.calling import Choice
-from ..plugins.parameters import convert_all, parameters_of, with_defaults
+from ..plugins.parameters import Parameter, as_text, convert_all, parameters_of, with_defaults
+from ..plugins.program import Program
 from ..plugins.registry import Registry, missing_requirement
 
 MethodSpec = str | Method | Callable[..., Any]
 DatasetSpec = StrPath | Dataset
+
+MAX_VARIANTS = 10_000
 
 
 def parse(spec: str) -> tuple[str, dict[str, str]]:
@@ -45,35 +51,68 @@ def listed(specs: Any) -> list[Any]:
 
 def choose_method(spec: MethodSpec, registry: Registry, values: Mapping[str, object] | None = None) -> Choice:
     """The method that `spec` names, with its parameters checked. `values` sets more of them."""
-    settings: dict[str, str] = {}
-    if isinstance(spec, str):
-        name, settings = parse(spec)
-        if name not in registry.methods:
-            raise unknown("method", name, registry.methods)
-        label, method = spec, registry.methods[name]
-    else:
-        method = spec if isinstance(spec, Method) else Method(getattr(spec, "__name__", "method"), spec)
-        label = method.name
+    label, method, settings = _method_of(spec, registry)
     _check_available(method)
-    given = convert_all(method.name, parameters_of(method), {**settings, **(values or {})})
-    return Choice(label, method, with_defaults(method.name, parameters_of(method), given))
+    asked = {**settings, **(values or {})}
+    known = {name: Parameter(name, Any, None) for name in asked} if takes_anything(method) else parameters_of(method)
+    return Choice(label, method, with_defaults(method.name, known, convert_all(method.name, known, asked)))
 
 
-def choose_methods(specs: MethodSpec | Iterable[MethodSpec], registry: Registry) -> list[Choice]:
-    """The methods that `specs` name, each once. ``all`` stands for every available one."""
+def takes_anything(method: Method) -> bool:
+    """Whether the method is a program that does not declare its parameters."""
+    return isinstance(method.function, Program) and not method.function.declared
+
+
+def choose_methods(
+    specs: MethodSpec | Iterable[MethodSpec], registry: Registry, sweeps: Mapping[str, list[Any]] | None = None
+) -> list[Choice]:
+    """The methods that `specs` name, each once. ``all`` stands for every available one.
+
+    `sweeps` gives values by ``parameter`` or ``method.parameter``. A method that has one is chosen for each value.
+    """
     chosen: dict[str, Choice] = {}
     for spec in listed(specs):
         every = spec == "all" and spec not in registry.methods
         for each in (
             [name for name, method in registry.methods.items() if not missing_requirement(method)] if every else [spec]
         ):
-            choice = choose_method(each, registry)
-            first = chosen.setdefault(choice.label, choice).method
-            if (first.function, first.prepare) != (choice.method.function, choice.method.prepare):
-                raise InputError(f"Two different methods are named {choice.label!r}. Rename one.")
+            for choice in _variants(each, registry, sweeps or {}):
+                first, method = chosen.setdefault(choice.label, choice).method, choice.method
+                if (first.function, first.prepare, first.train) != (method.function, method.prepare, method.train):
+                    raise InputError(f"Two different methods are named {choice.label!r}. Rename one.")
     if not chosen:
         raise InputError("Name at least one method. `bench list` shows them.")
     return list(chosen.values())
+
+
+def _variants(spec: MethodSpec, registry: Registry, sweeps: Mapping[str, list[Any]]) -> Iterator[Choice]:
+    """The method for each combination of the swept parameters that it has and that `spec` leaves open."""
+    label, method, pinned = _method_of(spec, registry)
+    own = {key: key.removeprefix(f"{method.name}.") for key in sweeps}
+    own = {
+        key: name
+        for key, name in own.items()
+        if name not in pinned and (name in parameters_of(method) or (takes_anything(method) and "." not in name))
+    }
+    if math.prod(len(sweeps[key]) for key in own) > MAX_VARIANTS:
+        raise InputError(f"{label} would be run with more than {MAX_VARIANTS:,} combinations of parameters.")
+    for values in itertools.product(*(sweeps[key] for key in own)):
+        choice = choose_method(spec, registry, dict(zip(own.values(), values, strict=True)))
+        texts = {key: as_text(choice.values[name]) for key, name in own.items()}
+        settings = {key: f":{own[key]}={text}" for key, text in texts.items()}
+        swept = {key: (label + "".join(settings[other] for other in own if other != key), texts[key]) for key in own}
+        yield replace(choice, label=label + "".join(settings.values()), swept=swept)
+
+
+def _method_of(spec: MethodSpec, registry: Registry) -> tuple[str, Method, dict[str, str]]:
+    """The label, the method, and the values that `spec` pins."""
+    if not isinstance(spec, str):
+        method = spec if isinstance(spec, Method) else Method(getattr(spec, "__name__", "method"), spec)
+        return method.name, method, {}
+    name, settings = parse(spec)
+    if name not in registry.methods:
+        raise unknown("method", name, registry.methods)
+    return spec, registry.methods[name], settings
 
 
 def choose_datasets(
@@ -111,5 +150,5 @@ def _datasets_of(spec: DatasetSpec, registry: Registry) -> tuple[list[Dataset], 
 
 
 def _check_available(entry: Entry) -> None:
-    if reason := entry.requires and missing_requirement(entry):
+    if reason := missing_requirement(entry):
         raise InputError(f"{entry.name} {reason}.")

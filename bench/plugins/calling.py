@@ -3,13 +3,14 @@
 import inspect
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from ..contract import Array, Breaks, Graph, GraphMethod, Method, Verdict
+from ..contract import Array, Breaks, Graph, GraphMethod, Method, Record, Verdict
 from ..contract.validation import as_graph, as_verdict, private_copy
+from ..errors import InputError
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,15 @@ _PLAIN = Context()
 
 @dataclass(frozen=True)
 class Choice:
-    """A method with a value for each parameter. `label` is what the user typed."""
+    """A method with a value for each parameter. `label` is what the user typed.
+
+    `swept` has, for each parameter that the run varies, the label without that parameter, and its value.
+    """
 
     label: str
     method: Method
     values: dict[str, Any]
+    swept: dict[str, tuple[str, str]] = field(default_factory=dict)
 
     def verdict(self, channels: Sequence[Array], context: Context = _PLAIN) -> Verdict:
         """The method's answer about the first two `channels`, given any others."""
@@ -55,19 +60,30 @@ class Choice:
         return graph_from(verdicts, len(channels))
 
     def prepare(self, series: list[Array]) -> object:
-        """The state that the method's `prepare` makes of typical series, given the parameters that it takes."""
-        if self.method.prepare is None:
-            return None
-        slots = inspect.signature(self.method.prepare).parameters
+        """The state that the method's `prepare` makes of typical series."""
+        return self._fitted(self.method.prepare, series) if self.method.prepare else None
+
+    def trained_on(self, records: Callable[[], list[Record]]) -> "Choice":
+        """The method after its `train`, if it has one, has seen the labelled `records`."""
+        if not self.method.train:
+            return self
+        return replace(self, values=self.values | {"trained": self._fitted(self.method.train, records())})
+
+    def _fitted(self, fit: Callable[..., object], data: object) -> object:
+        """Call `fit` with those of the method's parameters that it takes."""
+        slots = inspect.signature(fit).parameters
         takes_all = any(slot.kind is slot.VAR_KEYWORD for slot in slots.values())
-        return self.method.prepare(series, **{k: v for k, v in self.values.items() if takes_all or k in slots})
+        return fit(data, **{k: v for k, v in self.values.items() if k != "trained" and (takes_all or k in slots)})
 
     def _call(self, channels: Sequence[Array], context: Context) -> object:
         method, supplied = self.method, dict[str, object]()
         if "breaks" in method.arguments:
             supplied["breaks"] = np.array(context.breaks, int)
-        elif len(context.breaks):
-            channels = [max(np.split(channel, context.breaks), key=len) for channel in channels]
+        else:
+            channels = longest_stretch(channels, context.breaks)
+        untrained = method.train and "trained" not in self.values
+        if untrained and inspect.signature(method.function).parameters["trained"].default is inspect.Parameter.empty:
+            raise InputError(f"{self.label} must be trained on labelled pairs, so it can only be used in a run.")
         if "rng" in method.arguments:
             supplied["rng"] = context.make_rng()
         if method.prepare or "prepared" in method.arguments:
@@ -79,6 +95,11 @@ class Choice:
         if "given" in method.arguments:
             supplied["given"] = rows[2:].T if len(rows) > 2 else None
         return method.function(rows[0], rows[1], **self.values, **supplied)
+
+
+def longest_stretch(channels: Sequence[Array], breaks: Breaks) -> Sequence[Array]:
+    """The longest part of a record that has no break in it."""
+    return [max(np.split(channel, breaks), key=len) for channel in channels] if len(breaks) else channels
 
 
 def graph_from(verdicts: dict[tuple[int, int], Verdict], size: int) -> Graph:

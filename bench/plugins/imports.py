@@ -4,7 +4,7 @@ import ast
 import sysconfig
 from functools import cache
 
-# Stands among the names for a use of `bench.infer`, which may reach any installed method.
+# Stands among the names for a use of `bench.infer` or `bench.discover`, which may reach any installed method.
 ANY_METHOD = "bench.infer"
 _STANDARD = sysconfig.get_path("stdlib")
 
@@ -28,7 +28,7 @@ def imported_by(source: bytes) -> frozenset[str]:
                 modules |= {alias.name for alias in node.names}
             case ast.ImportFrom(level=0, module=str(module)):
                 modules.add(module)
-                infers |= any(alias.name == "infer" for alias in node.names)
-            case ast.Attribute(attr="infer"):
+                infers |= any(alias.name in ("infer", "discover") for alias in node.names)
+            case ast.Attribute(attr="infer" | "discover"):
                 infers = True
     return frozenset([name.partition(".")[0] for name in modules if name[:1] != "."] + [ANY_METHOD] * infers)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from ..contract import Array, Graph, GraphMethod, Method, Verdict
+from ..contract import Array, Graph, GraphMethod, Method, Network, Pair, Record, Verdict
 from ..contract.validation import read_only
 from ..errors import describe
 from .calling import Choice, Context
@@ -115,9 +115,17 @@ def rules_for(method: Method) -> list[Callable[[Choice], None]]:
     return [gives_a_verdict, flips_under_a_swap, repeatable, *[scale_free] * method.scale_free, *surviving]
 
 
-def _network() -> list[Array]:
+def training_records(method: Method) -> list[Record]:
+    """Labelled records for a method that must be trained before it is checked."""
+    if isinstance(method, GraphMethod):
+        edges = np.array([[0, 1, 0, 1], [0, 0, 1, 0], [0] * 4, [0] * 4], float)
+        return [Network(np.transpose(_network(seed)), edges) for seed in range(1, 41)]
+    return [Pair(*pair) for seed in range(1, 21) for pair in _pairs(seed=seed)]
+
+
+def _network(seed: int = 0) -> list[Array]:
     """A chain of three channels, and a fourth that the first drives too."""
-    channels = np.random.default_rng(0).standard_normal((4, 400))
+    channels = np.random.default_rng(seed).standard_normal((4, 400))
     for cause, effect, lag, gain in ((0, 1, 1, 0.8), (1, 2, 2, 0.6), (0, 3, 1, -0.5)):
         channels[effect, lag:] += gain * channels[cause, :-lag]
     return list(channels)
@@ -134,8 +142,8 @@ def _compare(
             raise AssertionError(f"Its call on the link {source} → {target} changed {how}.")
 
 
-def _pairs(n: int = 400) -> Iterator[tuple[Array, Array]]:
-    rng = np.random.default_rng(0)
+def _pairs(n: int = 400, seed: int = 0) -> Iterator[tuple[Array, Array]]:
+    rng = np.random.default_rng(seed)
     for noise in (0.05, 0.5):
         x = np.convolve(rng.standard_normal(n), [1, 0.6])[:n]
         yield x, np.convolve(x, rng.standard_normal(6))[:n] + noise * rng.standard_normal(n)

@@ -17,7 +17,10 @@ from ..contract import Between, Entry, GraphMethod, Method
 from ..errors import InputError, unknown
 
 # The framework fills these in. They are not the user's to set.
-_SUPPLIED = [(GraphMethod, ("rng", "prepared", "breaks", "progress")), (Method, ("rng", "prepared", "breaks", "given"))]
+_SUPPLIED = [
+    (GraphMethod, ("rng", "prepared", "trained", "breaks", "progress")),
+    (Method, ("rng", "prepared", "trained", "breaks", "given")),
+]
 REQUIRED = inspect.Parameter.empty
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -49,8 +52,9 @@ class Parameter:
 def parameters_of(entry: Entry) -> dict[str, Parameter]:
     """What a user may set: the arguments of the entry's function, apart from its data."""
     found, supplied = {}, next((names for kind, names in _SUPPLIED if isinstance(entry, kind)), ("rng",))
-    for name, slot in list(inspect.signature(entry.function).parameters.items())[entry.inputs :]:
-        if name not in supplied and slot.kind not in (slot.VAR_POSITIONAL, slot.VAR_KEYWORD):
+    for place, (name, slot) in enumerate(inspect.signature(entry.function).parameters.items()):
+        is_data = name in supplied or (place < entry.inputs and slot.kind is not slot.KEYWORD_ONLY)
+        if not is_data and slot.kind not in (slot.VAR_POSITIONAL, slot.VAR_KEYWORD):
             found[name] = Parameter(name, _kind(entry.function, slot), slot.default)
     return found
 

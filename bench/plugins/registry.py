@@ -12,6 +12,7 @@ from ..errors import BenchWarning, InputError, install_command
 from ..folders import StrPath
 from . import discovery
 from .parameters import parameters_of
+from .program import Program
 
 _HOOKS: dict[str, tuple[type[Entry], ...]] = {
     "methods": (Method,),
@@ -54,6 +55,8 @@ def load_registry(files: Sequence[StrPath] = ()) -> Registry:
 def missing_requirement(entry: Entry) -> str:
     """Why `entry` cannot run here, or nothing if it can."""
     missing = [name for name in entry.requires if find_spec(name.partition(".")[0]) is None]
+    if isinstance(entry.function, Program) and not entry.function.executable:
+        missing.append(f"the program {entry.function.command[0]}")
     if not missing:
         return ""
     remedy = f": {install_command(entry.extra)}" if entry.extra else ""

@@ -10,8 +10,11 @@ from ..folders import atomic
 from .registry import Registry
 
 
-def write_package(name: str, registry: Registry) -> tuple[Path, str]:
-    """Write the package into a new folder of that name. Returns the folder and the module's file."""
+def write_package(name: str, registry: Registry, graph: bool = False) -> tuple[Path, str]:
+    """Write the package into a new folder of that name. Returns the folder and the module's file.
+
+    With `graph`, the method and the dataset are for networks.
+    """
     if not re.fullmatch(r"[A-Za-z]([A-Za-z0-9_-]{0,60}[A-Za-z0-9])?", name):
         raise InputError(f"{name!r} cannot name a package. Use letters, digits and hyphens, as in my-method.")
     # The prefix keeps a name such as "signal" from hiding another module.
@@ -24,11 +27,13 @@ def write_package(name: str, registry: Registry) -> tuple[Path, str]:
     files = {
         "pyproject.toml": "pyproject.toml",
         "README.md": "README.md",
-        "plugin.py": f"{module}.py",
+        "graph_plugin.py" if graph else "plugin.py": f"{module}.py",
         "test_plugin.py": f"test_{module}.py",
     }
     for template, file in files.items():
         text = (Path(__file__).with_name("templates") / f"{template}.template").read_text("utf-8")
         with atomic(folder / file) as draft:
-            draft.write_text(Template(text).substitute(name=name, module=module), "utf-8")
-    return folder, files["plugin.py"]
+            draft.write_text(
+                Template(text).substitute(name=name, module=module, metric="auroc" if graph else "accuracy"), "utf-8"
+            )
+    return folder, f"{module}.py"

@@ -15,7 +15,8 @@ _MARKED = {
     "prepared": ("†", "First saw unlabelled series from each condition."),
     "trained": (
         "§",
-        "Trained on labelled records from each condition, or from the other recorded systems. None of those is scored.",
+        "Trained on unscored records from each simulated condition, whose relation it therefore knows, or on the"
+        " other recorded systems.",
     ),
     "control": ("‡", "A control, which knows nothing of causation and has no rank."),
 }

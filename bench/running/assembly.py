@@ -105,6 +105,8 @@ def _provenance(packed: PackedPlan) -> dict[str, Any]:
                 "parameters": {name: as_text(value) for name, value in choice.values.items()},
                 "control": bool(choice.method.control),
                 "prepared": choice.method.prepare is not None,
+                "trained": choice.method.train is not None,
+                "swept": choice.swept,
                 "fitted": choice.method.fitted,
                 "fingerprint": fingerprint,
             }

@@ -18,6 +18,7 @@ import cloudpickle
 from packaging.requirements import Requirement
 
 from ..plugins.imports import ANY_METHOD, imported_by, is_installed
+from .definitions import relevant_source
 
 # A package's data files, such as weights, count up to this size. Larger ones count once a worker reads them.
 _LARGEST_DATA = 2**24
@@ -34,10 +35,11 @@ _FRAMEWORK = (
 
 @dataclass
 class _Unit:
-    """A top-level module or package."""
+    """A top-level package, or a module with its `source`."""
 
     digest: str = ""
     imports: set[str] = field(default_factory=set)
+    source: bytes = b""
 
 
 class CodeFingerprints:
@@ -70,6 +72,11 @@ class CodeFingerprints:
                 self._units[name] = self._read(name)
             reached[name] = self._units[name].digest
             waiting |= self._units[name].imports - reached.keys()
+        for name, used in pickler.definitions.items():
+            # In a plugin of one file that nothing else imports, only the code that `thing` can reach counts.
+            imported = any(name in self._units[other].imports for other in reached) or name in requires
+            if name in reached and (source := self._units[name].source) and not imported and "" not in used:
+                reached[name] = digest(relevant_source(source, used))
         return digest(buffer.getvalue(), sorted(reached.items())), set(reached)
 
     def _read(self, name: str) -> _Unit:
@@ -95,6 +102,7 @@ class CodeFingerprints:
                 if not installed:
                     self.modules[module] = (str(path), content)
         unit.digest = digest(*contents)
+        unit.source = places[0].read_bytes() if places[0].suffix == ".py" else b""
         return unit
 
 
@@ -112,16 +120,20 @@ class _NotingPickler(cloudpickle.Pickler):  # type: ignore[misc]
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.modules: set[str] = set()
+        # By module, the top-level names that are used. "" stands for the whole module.
+        self.definitions: dict[str, set[str]] = {}
 
     def reducer_override(self, thing: object) -> Any:
         if isinstance(thing, ModuleType):
             self.modules.add(thing.__name__)
+            self.definitions.setdefault(thing.__name__, set()).add("")
         elif isinstance(thing, CodeType):
             self.modules |= {step.argval for step in dis.get_instructions(thing) if step.opname == "IMPORT_NAME"}
-            self.modules |= {ANY_METHOD} if "infer" in thing.co_names else set()
+            self.modules |= {ANY_METHOD} if {"infer", "discover"} & set(thing.co_names) else set()
         elif callable(thing):
             module = str(getattr(thing, "__module__", None) or "builtins")
             self.modules |= {ANY_METHOD if module.startswith("bench.inference") else module}
+            self.definitions.setdefault(module, set()).add(str(getattr(thing, "__qualname__", "")).partition(".")[0])
         reduced = super().reducer_override(thing)
         if isinstance(thing, type) and isinstance(reduced, tuple):
             # cloudpickle gives a class from a script a random identity, which would make each run's key new.

@@ -17,6 +17,8 @@ from typing import Any
 from ..plugins.imports import is_installed
 
 MISSING, UNSTEADY = "missing", "changed during the run"
+# The module that starts programs. It stands for them among the readers of a file.
+PROGRAMS = "bench.plugins.program"
 # Past this many files, what a worker read is too much to check, and its results are not reused.
 MAX_INPUTS = 20_000
 
@@ -57,7 +59,7 @@ class Recorder:
     """
 
     def __init__(self, packages: Collection[str]) -> None:
-        self._packages, self._began = packages, time.time_ns() - 10**7
+        self._packages, self._began = {*packages, PROGRAMS}, time.time_ns() - 10**7
         self._inputs: dict[str, Input] = {}
         self._written: set[str] = set()
         self._named: set[str] = set()
@@ -78,7 +80,7 @@ class Recorder:
         importing = caller is not None and "importlib" in caller.f_code.co_filename
         with self._quietly():
             if event in _STARTS:
-                self._note_command(arguments)
+                self._note_command(arguments, self._readers(caller))
             elif isinstance(given := arguments[0], int) or not _may_be_input(path := os.fsdecode(given or ".")):
                 return
             elif event == "open" and arguments[2] & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
@@ -121,7 +123,7 @@ class Recorder:
             found.state = UNSTEADY
         found.readers |= readers
 
-    def _note_command(self, arguments: tuple[Any, ...]) -> None:
+    def _note_command(self, arguments: tuple[Any, ...], readers: set[str]) -> None:
         """Count as read the program, the files among its arguments, and the files that those name in turn."""
         parts = [part for each in arguments for part in (each if isinstance(each, list | tuple) else [each])]
         texts = [os.fsdecode(part) for part in parts if isinstance(part, str | bytes | os.PathLike)]
@@ -129,9 +131,12 @@ class Recorder:
         # A folder among the arguments may be the one that the program runs in.
         folders = [text for text in texts if os.path.isdir(text)] or [""]
         waiting = [path for folder in folders for path in _files_among([shutil.which(words[0]) or "", *words], folder)]
-        while waiting:
-            fresh = (path := waiting.pop()) not in self._inputs and path not in self._written
-            self._note(path, {""})
+        while waiting and len(self._inputs) <= MAX_INPUTS:
+            path = waiting.pop()
+            fresh = path not in self._written and (
+                path not in self._inputs or not readers <= self._inputs[path].readers
+            )
+            self._note(path, readers)
             small = fresh and os.path.getsize(path) <= _LONGEST_SCRIPT
             if small and b"\0" not in (script := Path(path).read_bytes()):
                 text = script.decode(errors="replace")
@@ -144,7 +149,8 @@ class Recorder:
         while frame:
             if frame.f_code.co_filename in self._inputs:
                 return {""}
-            found.add(str(frame.f_globals.get("__name__")).partition(".")[0])
+            module = str(frame.f_globals.get("__name__"))
+            found.add(module if module == PROGRAMS else module.partition(".")[0])
             frame = frame.f_back
         return found.intersection(self._packages) or {""}
 

@@ -3,8 +3,12 @@
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
+
+import psutil
 
 from ..contract import Between
 from ..errors import InputError
@@ -36,6 +40,20 @@ def parse_limits(jobs: object, timeout: float | str, memory: float | str | None)
         _quantity("timeout", timeout, _SECONDS, "30s, 5m or 2h"),
         None if memory is None else _quantity("memory", memory, _BYTES, "500MB or 2GB"),
     )
+
+
+def available_memory(root: Path = Path("/")) -> float:
+    """The machine's memory in bytes, or less where a container or a batch job sets a limit through Linux's cgroups."""
+    limits = [float(psutil.virtual_memory().total)]
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            folder, file = ("memory", "memory.limit_in_bytes") if "memory" in controllers else ("", "memory.max")
+            # A limit may be set on any group above this one, and a container sees its own group as the root.
+            for each in (own := Path(group.lstrip("/")), *own.parents):
+                with suppress(OSError, ValueError):
+                    limits.append(float((root / "sys/fs/cgroup" / folder / each / file).read_text()))
+    return min(limits)
 
 
 def _quantity(name: str, value: float | str, units: Mapping[str, float], examples: str) -> float:

@@ -13,10 +13,11 @@ from ..cube.schema import is_reserved
 from ..errors import InputError, describe
 from ..planning.conditions import Condition
 from ..planning.plan import Plan
-from ..planning.sampling import distinct_series
+from ..planning.sampling import distinct_series, other_systems
 from ..plugins.parameters import parameters_of
+from ..plugins.program import Program
 from .fingerprints import CodeFingerprints, digest
-from .inputs import Input
+from .inputs import PROGRAMS, Input
 from .trials import Task
 
 
@@ -32,9 +33,12 @@ class PackedPlan:
         self._code_prints: dict[Entry, str] = {}
         self._imports: dict[Entry, set[str]] = {}
         self._data: dict[str, str] = {}
+        self._training: dict[str, tuple[list[Record], str]] = {}
         self._distinct: dict[int, list[tuple[Record, list[int]]]] = {}
         self.method_prints = [
-            self._fingerprint(choice.method, (choice.method.function, choice.method.prepare, choice.values))
+            self._fingerprint(
+                choice.method, (choice.method.function, choice.method.prepare, choice.method.train, choice.values)
+            )
             for choice in plan.methods
         ]
         self.condition_prints = [self._condition_print(condition) for condition in plan.conditions]
@@ -44,7 +48,8 @@ class PackedPlan:
 
     def key(self, method: int, condition: int) -> str:
         """The journal's key. What `prepare` sees follows from the condition, so the key covers that too."""
-        return digest(self.method_prints[method], self.condition_prints[condition], sys.version_info[:2])
+        others = self._others(condition)[1] if self.plan.methods[method].method.train else ""
+        return digest(self.method_prints[method], self.condition_prints[condition], others, sys.version_info[:2])
 
     def inputs_of(self, method: int, condition: int, read: dict[str, Input]) -> dict[str, str]:
         """Of the files that a worker has `read`, the states of those that can have reached this method or its data."""
@@ -80,8 +85,20 @@ class PackedPlan:
                 distinct = [(_portable(record), places) for record, places in self._distinct[index]]
             # The records are loaded already, so a worker needs neither the loader nor its imports.
             condition = replace(condition, dataset=Recorded(condition.dataset.name, _loaded_already), records=())
+        others = self._others(index)[0] if any(plan.methods[method].method.train for method in methods) else None
         payload = cloudpickle.dumps(condition)
-        return Task(payload, self.condition_prints[index], methods, cells, plan.seed, plan.raw, recorded, distinct)
+        return Task(
+            payload, self.condition_prints[index], methods, cells, plan.seed, plan.raw, recorded, distinct, others
+        )
+
+    def _others(self, index: int) -> tuple[list[Record] | None, str]:
+        """What a method is trained on for the recorded system at `index`, and its fingerprint."""
+        if not (condition := self.plan.conditions[index]).records:
+            return None, ""
+        if condition.origin not in self._training:
+            records = list(map(_portable, other_systems(condition, self.plan.conditions)))
+            self._training[condition.origin] = records, _data_print(records)
+        return self._training[condition.origin]
 
     def _condition_print(self, condition: Condition) -> str:
         distortions = [
@@ -96,7 +113,7 @@ class PackedPlan:
             fingerprint, imports = self.code.fingerprint(thing, entry.requires)
         except (pickle.PicklingError, TypeError, ValueError) as error:
             raise InputError(f"{entry.name} cannot be sent to a worker process. {describe(error)}") from error
-        self._imports.setdefault(entry, {""}).update(imports)
+        self._imports.setdefault(entry, {""}).update(imports, [PROGRAMS] * isinstance(entry.function, Program))
         return fingerprint
 
 

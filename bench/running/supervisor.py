@@ -17,6 +17,7 @@ import psutil
 from ..cube.schema import Status
 from ..errors import InputError
 from .heartbeat import SIZE, Heartbeat, Stage
+from .limits import available_memory
 from .trials import Progress, Task
 from .worker import Setup
 
@@ -24,7 +25,7 @@ from .worker import Setup
 IMPORT_LIMIT = 600.0
 # A worker that a vanished client left behind on a cluster ends after this many idle seconds.
 IDLE_LIMIT = 20.0
-# Without --memory, a worker may take this share of the machine's memory.
+# Without --memory, a worker may take this share of the machine's or the container's memory.
 MEMORY_SHARE = 0.75
 
 _ONE_THREAD = dict.fromkeys(
@@ -145,7 +146,7 @@ class _Worker:
         return pickle.load(replies)
 
     def _watch(self) -> None:
-        timeout, memory = (self.setup.timeout, self.setup.memory or MEMORY_SHARE * psutil.virtual_memory().total)
+        timeout, memory = (self.setup.timeout, self.setup.memory or MEMORY_SHARE * available_memory())
         with suppress(psutil.Error):
             process, polls = psutil.Process(self._process.pid), itertools.count(1)
             while not self.ended.wait(min(0.05, timeout / 4)) and self._process.poll() is None:

@@ -15,7 +15,7 @@ from ..contract import Entry, GraphMethod, Network, Record
 from ..cube.schema import Status
 from ..errors import describe
 from ..planning.conditions import Condition
-from ..planning.sampling import blind, draw_of, first_draw, make_record, stream, typical_series
+from ..planning.sampling import blind, draw_of, first_draw, make_record, stream, training_records, typical_series
 from ..plugins.calling import Choice, Context
 from .heartbeat import Heartbeat, Stage
 from .inputs import Input, Recorder
@@ -42,6 +42,7 @@ class Task:
     raw: bool
     recorded: dict[int, Record]
     distinct: list[tuple[Record, list[int]]]
+    others: list[Record] | None
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,8 @@ def run_task(task: Task, heartbeat: Heartbeat, recorder: Recorder, state: Proces
                 row["seconds"] = perf_counter() - start
             except BaseException as error:
                 row |= {"note": describe(error), "seconds": perf_counter() - start}
+                if isinstance(error, ChildProcessError):
+                    row["status"] = Status.CRASHED.value
             state.restore()
         done += 1
         if perf_counter() > deadline:
@@ -120,8 +123,8 @@ def _unpacked(payload: bytes, recorder: Recorder) -> Any:
     return thing
 
 
-# The states that `prepare` returned last, by method and condition.
-_states: dict[tuple[bytes, str], object] = {}
+# The methods that were last trained, with what their `prepare` returned, by method and condition.
+_states: dict[tuple[bytes, str], tuple[Choice, object]] = {}
 _MAX_STATES = 64
 
 
@@ -131,9 +134,13 @@ def _made_ready(
     beat(Stage.IMPORT_METHOD)
     choice: Choice = _unpacked(task.methods[method], recorder)
     key = task.methods[method], task.key
-    if choice.method.prepare and key not in _states:
+    if not (choice.method.prepare or choice.method.train):
+        return choice, None
+    if key not in _states:
         beat(Stage.PREPARE)
-        _states[key] = choice.prepare(typical_series(condition, task.seed, task.raw, task.distinct))
+        series = typical_series(condition, task.seed, task.raw, task.distinct) if choice.method.prepare else []
+        trained = choice.trained_on(partial(training_records, condition, task.raw, task.others))
+        _states[key] = trained, choice.prepare(series)
         if len(_states) > _MAX_STATES:
             del _states[next(iter(_states))]
-    return choice, _states.get(key)
+    return _states[key]

@@ -39,7 +39,7 @@ def test_packages_meet_only_through_what_bench_exports(folder):
 
 # Each part of the framework may import those before it. Results flow from the runner through the cube's schema.
 LAYERS = ["errors", "defaults", "folders", "contract", "hooks", "reading", "plugins", "planning", "cube", "running"]
-LAYERS += ["scoring", "report", "figures", "inference", "cli", "__main__"]
+LAYERS += ["scoring", "report", "figures", "inference", "exchange", "cli", "__main__"]
 
 
 def framework_imports():
@@ -71,7 +71,7 @@ def test_the_framework_names_no_built_in_but_its_defaults():
     texts = [node.value for node in found if isinstance(node, ast.Constant) and id(node) not in docstrings]
     # The names that are no ordinary word.
     names = {name for name in [*registry.methods, *registry.datasets, *registry.groups] if "-" in name}
-    names = names - {defaults.DEFAULT_GRAPH_METHOD} if hasattr(defaults, "DEFAULT_GRAPH_METHOD") else names
+    names -= {defaults.DEFAULT_GRAPH_METHOD}
     words = {word for text in texts if isinstance(text, str) for word in re.findall(r"[\w-]+", text)}
     assert not words & (names | {"sic", "granger", "fir", "stress", "daisy"})
     assert "measured" not in texts
