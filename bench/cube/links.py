@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from .schema import CELL, METHOD, TRIAL, VARIABLES, variable
+from .schema import CELL, LINK, METHOD, TRIAL, VARIABLES, variable
 from .views import attempted, cells, restored
 
 RAGGED = [name for name, layout in VARIABLES.items() if layout.ragged]
@@ -31,7 +31,7 @@ def with_links(cube: xr.Dataset, nested: Mapping[str, np.ndarray]) -> xr.Dataset
         for place, links in np.ndenumerate(nested[name]) if name in nested else ():
             if links is not None:
                 values[place[:-2]][starts[place[-2:]] :][: len(links)] = links
-        flat[name] = (*layout.dims[:-2], "link"), values
+        flat[name] = (*layout.dims[:-2], LINK), values
     return cube.assign(link_start=(TRIAL, starts), link_count=(TRIAL, counts)).assign_coords(flat)
 
 
@@ -49,8 +49,8 @@ def nested_links(cube: xr.Dataset) -> dict[str, np.ndarray]:
 
 
 def flat(cube: xr.Dataset, name: str) -> np.ndarray:
-    """A ragged variable's values along ``link``, by method if it depends on that."""
-    dims = (*variable(name).dims[:-2], "link")
+    """A ragged variable's values along `LINK`, by method if it depends on that."""
+    dims = (*variable(name).dims[:-2], LINK)
     return np.asarray(cube[name].variable.set_dims({dim: cube.sizes[dim] for dim in dims}))  # type: ignore[no-untyped-call]
 
 

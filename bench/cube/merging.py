@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..plugins.parameters import Parameter
 from .building import cube_of
 from .links import nested_links
-from .schema import CELL, CONDITION_COORDINATES, METHOD, TRIAL, Status, empty
+from .schema import CELL, CONDITION_COORDINATES, LINK, METHOD, TRIAL, Status, empty
 from .views import cells, parameter_column, parameter_names, provenance, restored, stated_relations
 
 # Where two cubes hold the same cell, the later status of these is kept.
@@ -62,8 +62,8 @@ def merge(cubes: Sequence[xr.Dataset]) -> xr.Dataset:
 
 
 def _check_agreement(first: xr.Dataset, second: xr.Dataset) -> None:
-    first, second = xr.align(first, second, join="inner", exclude=[METHOD, "text", "link"])
-    ours, theirs = xr.align(first, second, join="inner", exclude=["text", "link"])
+    first, second = xr.align(first, second, join="inner", exclude=[METHOD, "text", LINK])
+    ours, theirs = xr.align(first, second, join="inner", exclude=["text", LINK])
     both = (cells(ours, "status") == Status.OK) & (cells(theirs, "status") == Status.OK)
     # The data is the same if its checksums say so. Without them, the code or some verdicts must be the same.
     same = (first["fingerprint"].to_numpy() == second["fingerprint"].to_numpy()) | both.any(axis=(0, 2))

@@ -13,6 +13,7 @@ FORMAT_VERSION = 2
 METHOD = "method_name"
 CELL = (METHOD, "condition", "trial")
 TRIAL = CELL[1:]
+LINK = "link_index"
 DETAIL_PREFIX = "detail_"
 # What describes a condition, besides its parameters.
 CONDITION_COORDINATES = ("dataset", "system", "kind", "fingerprint")
@@ -51,7 +52,7 @@ class Variable:
     """One array of the cube. `fill` is what it holds where nothing was run. An `optional` one may be left out.
 
     A `ragged` one has a value for each scored link of a trial. The trials' links lie end to end along the
-    dimension ``link``, where ``link_start`` and ``link_count`` find them.
+    dimension `LINK`, where ``link_start`` and ``link_count`` find them.
     """
 
     dims: tuple[str, ...] = CELL
@@ -101,7 +102,7 @@ def variable(name: str) -> Variable:
 
 def is_reserved(name: str) -> bool:
     """Whether the cube needs `name` for itself, so that no parameter can have it as a coordinate."""
-    others = ("method", "text", "link", "message", "accuracy")
+    others = ("method", "text", LINK, "message", "accuracy")
     return name in (*CELL, *CONDITION_COORDINATES, *VARIABLES, *others) or name.startswith(DETAIL_PREFIX)
 
 

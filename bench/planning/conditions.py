@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..contract import Dataset, Distortion, Grid, Network, Pair, Record, Recorded, grids_of
+from ..cube.schema import is_reserved
 from ..errors import BenchWarning, InputError, blamed_on, unknown
 from ..plugins.parameters import Parameter, as_text, convert_all, parameters_of, with_defaults
 from ..plugins.registry import Registry, missing_requirement
@@ -58,6 +59,9 @@ def choose_conditions(specs: Any, vary: Mapping[str, Any], registry: Registry) -
     chosen = choose_datasets(specs, registry)
     distortions = sorted(registry.distortions.values(), key=lambda each: (each.order, each.name))
     shared = {name: parameter for each in distortions for name, parameter in parameters_of(each).items()}
+    for entry in [*distortions, *(dataset for datasets, _ in chosen for dataset in datasets)]:
+        for name in filter(is_reserved, parameters_of(entry)):
+            raise InputError(f"{entry.name}: the cube uses the name {name!r}. Rename that parameter.")
     varied = {name: listed(values) for name, values in vary.items()}
     _check_names(varied, [dataset for datasets, _ in chosen for dataset in datasets], shared)
     grids = []

@@ -46,10 +46,12 @@ class Report:
         networks = (true_relations(cube) == Relation.NETWORK).any(axis=1)
         scorers = {"Overall": whole}
         if networks.any() and not networks.all():
+            tried = whole.attempted.any(axis=2)
             scorers = {
-                "Pairs": Scorer(cube.isel(condition=~networks)),
-                "Networks": Scorer(cube.isel(condition=networks)),
-            }
+                title: Scorer(cube.isel({"condition": part, METHOD: tried[:, part].any(axis=1)}))
+                for title, part in {"Pairs": ~networks, "Networks": networks}.items()
+                if tried[:, part].any()
+            } or scorers
         self.boards = [
             Board(
                 scorer, asked if metric and np.isfinite(scorer.values(asked)).any() else scorer.metric(), marks, title
@@ -80,15 +82,15 @@ class Report:
         footnotes = [f"{mark} {text}" for text, mark in self._footnotes.items()]
         return [*board.legend(), f"{ties} (paired tests, Holm's correction).", *footnotes]
 
-    def notices(self) -> list[str]:
+    def notices(self, board: Board) -> list[str]:
         """What a reader must know before citing the numbers."""
-        lines, counts = [], attempted(self.cube).sum(axis=2)
-        planned = (cells(self.cube, "draw") >= 0).sum(axis=1)
-        for label, own in zip(labels(self.cube), counts, strict=True):
+        lines, counts = [], attempted(board.cube).sum(axis=2)
+        planned = (cells(board.cube, "draw") >= 0).sum(axis=1)
+        for label, own in zip(labels(board.cube), counts, strict=True):
             if (own < planned).any():
                 gap = f", and none in {np.count_nonzero(own == 0)} of the conditions" if not own.all() else ""
                 lines.append(f"{label} has results for {own.sum():,} of {planned.sum():,} trials{gap}.")
-        for control, found in shortcuts(self.cube).groupby("control", sort=False):
+        for control, found in shortcuts(board.cube).groupby("control", sort=False):
             where = ", ".join(
                 f"{name} ({percent(value)}%)" for name, value in zip(found["dataset"], found["accuracy"], strict=True)
             )

@@ -87,8 +87,11 @@ def _markdown(report: Report) -> str:
 
     parts = ["# Leaderboard", report.scope]
     for board in report.boards:
-        notices = report.notices() if board is report.boards[0] else []
-        parts += [grid(board.overall()), bullets(report.legend(board) + notices), *map(grid, report.details(board))]
+        parts += [
+            grid(board.overall()),
+            bullets(report.legend(board) + report.notices(board)),
+            *map(grid, report.details(board)),
+        ]
     if (failures := tables.failures(report.cube)).rows:
         parts.append(grid(failures))
     if credits := report.credits():

@@ -1,7 +1,7 @@
 """A report's tables in LaTeX, narrow enough for the class ``article``."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from .content import Report
@@ -25,15 +25,15 @@ _ESCAPES = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     "½": "1/2",
     "→": r"$\to$",
 }
-# What fits on a page at footnote size: letters across with the gap between columns, rows, and letters of one name.
-_WIDTH, _GAP, _ROWS, _LONGEST_NAME = 86, 1.5, 48, 28
+# The text's width, the gap between columns and a column of long names, in points. Then the rows that fit on a page.
+_WIDTH, _GAP, _NAME_WIDTH, _ROWS = 340, 6, 110, 48
 
 
 def latex(report: Report) -> str:
     """A float with a caption and a label for each table. A wide or long table is continued in further floats."""
     floats = ["% Needs \\usepackage{booktabs}."]
     for board in report.boards:
-        floats += _floats(board.overall(), [report.scope, *report.legend(board), *report.notices()])
+        floats += _floats(board.overall(), [report.scope, *report.legend(board), *report.notices(board)])
         floats += [each for table in report.details(board) for each in _floats(table, [])]
     return "\n\n".join(floats) + "\n"
 
@@ -42,7 +42,7 @@ def _floats(table: TextTable, notes: list[str]) -> Iterator[str]:
     label = re.sub(r"[^a-z0-9]+", "-", table.title.rpartition(", in ")[0].lower())
     # A heading may break after any hyphen or colon.
     table = replace(table, headers=[re.sub(r"(?<=[-:])(?=\w)", " ", heading) for heading in table.headers])
-    wide = list(table.fitted(_WIDTH, _GAP, wrapped=True, longest=_LONGEST_NAME))
+    wide = list(table.fitted(_WIDTH, _GAP, _column_width))
     parts = [
         replace(part, rows=part.rows[row : row + _ROWS]) for part in wide for row in range(0, len(part.rows), _ROWS)
     ]
@@ -55,8 +55,8 @@ def _floats(table: TextTable, notes: list[str]) -> Iterator[str]:
             else _plain(heading)
             for place, heading in enumerate(part.headers)
         ]
-        words = [max(len(row[place]) for row in part.rows) for place in range(part.left)]
-        columns = "".join("l" if longest <= _LONGEST_NAME else "p{110pt}" for longest in words)
+        words = [max(_width(row[place]) for row in part.rows) for place in range(part.left)]
+        columns = "".join("l" if longest <= _NAME_WIDTH else f"p{{{_NAME_WIDTH}pt}}" for longest in words)
         lines = [
             r"\begin{table}[htbp]",
             r"\centering",
@@ -69,7 +69,7 @@ def _floats(table: TextTable, notes: list[str]) -> Iterator[str]:
             r"\midrule",
             *(
                 " & ".join(
-                    re.sub("(?<=[:/])", r"\\allowbreak{}", _plain(cell)) if len(cell) > _LONGEST_NAME else _plain(cell)
+                    re.sub("(?<=[:/])", r"\\allowbreak{}", _plain(cell)) if _width(cell) > _NAME_WIDTH else _plain(cell)
                     for cell in row
                 )
                 + r" \\"
@@ -82,6 +82,15 @@ def _floats(table: TextTable, notes: list[str]) -> Iterator[str]:
             r"\end{table}",
         ]
         yield "\n".join(lines)
+
+
+def _column_width(column: Sequence[str]) -> float:
+    return max(*map(_width, column[0].split()), *(min(_width(cell), _NAME_WIDTH) for cell in column[1:]))
+
+
+def _width(words: str) -> float:
+    """About how many points the words take in Computer Modern at footnote size."""
+    return sum(3.1 if each in "fijlrt .,:-" else 6.8 if each in "mw=%<→" or each.isupper() else 4.5 for each in words)
 
 
 def _plain(cell: str) -> str:

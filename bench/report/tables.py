@@ -1,7 +1,7 @@
 """A report's tables, as plain text that each format escapes."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -18,14 +18,7 @@ from ..scoring.metrics import METRICS, Metric, Scorer
 
 MAX_FAILURES = 200
 _AREA = "area: the mean accuracy over all thresholds on the confidence"
-_TRUTHS = {"x->y": "one way", "both": "both ways", "common": "common driver", "none": "no link"}
-_ANSWERS = {
-    "x->y": "right arrow",
-    "y->x": "wrong arrow",
-    "both": "both ways",
-    "common": "common driver",
-    "none": "no link",
-}
+_RELATIONS = {"x->y": "x → y", "y->x": "y → x", "both": "both ways", "common": "common driver", "none": "no link"}
 
 
 @dataclass(frozen=True)
@@ -38,14 +31,16 @@ class TextTable:
     left: int = 1
 
     def fitted(
-        self, width: float, gap: float = 2, wrapped: bool = False, longest: int = 10**6
+        self, width: float, gap: float = 2, measure: Callable[[Sequence[str]], float] | None = None
     ) -> Iterator["TextTable"]:
-        """The table in as many parts as `width` letters need, each with the columns of words.
+        """The table in as many parts as `width` needs, each with the columns of words.
 
-        With `wrapped`, a heading takes only the room of its longest word. A cell wraps at `longest` letters.
+        `measure` gives the width of a column, heading first. By default that is counted in letters.
         """
-        headings = [max(each.split(), key=len, default="") if wrapped else each for each in self.headers]
-        widths = [gap + min(longest, max(map(len, column))) for column in zip(headings, *self.rows, strict=True)]
+        widths = [
+            gap + (measure(column) if measure else max(map(len, column)))
+            for column in zip(self.headers, *self.rows, strict=True)
+        ]
         parts: list[list[int]] = []
         for place in range(self.left, len(widths)):
             if not parts or sum(widths[each] for each in [*parts[-1], place]) - gap > width:
@@ -100,6 +95,7 @@ class Board:
     def breakdown(self, by: Sequence[str], metric: Metric) -> list[TextTable]:
         """A metric for each value of `by`, unless no trial has it."""
         table = self.by_dataset if (list(by), metric) == (["dataset"], self.metric) else self.means(by, metric)
+        table = table.dropna(axis=1, how="all")
         keys = [key if len(by) > 1 else (key,) for key in table.index]
         rows = [[*map(value_text, key), *map(percent, row)] for key, row in zip(keys, table.to_numpy(), strict=True)]
         title = f"{capitalised(metric.heading)} by {' and '.join(by)}, in percent"
@@ -116,12 +112,12 @@ class Board:
         table = confusion(self.cube)
         table = table if table["failed"].any() else table.drop(columns="failed")
         rows = [
-            [label, _TRUTHS[str(truth)], *map(percent, row)]
+            [label, _RELATIONS[str(truth)], *map(percent, row)]
             for label in self.order
             if label in table.index
             for truth, row in pd.DataFrame(table.loc[label]).iterrows()
         ]
-        headers = ["method", "truth", *(_ANSWERS.get(str(name), str(name)) for name in table)]
+        headers = ["method", "truth", *(_RELATIONS.get(str(name), str(name)) for name in table)]
         return TextTable("Answers for each true relation, in percent", headers, rows, 2)
 
     def differences(self) -> TextTable:

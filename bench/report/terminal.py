@@ -20,7 +20,7 @@ def print_report(report: Report) -> None:
             out.print()
     for line in dict.fromkeys(line for board in report.boards for line in report.legend(board)):
         out.print(text(line, "dim"))
-    for line in report.notices():
+    for line in (line for board in report.boards for line in report.notices(board)):
         out.print(text(line, "yellow"))
     if (failures := tables.failures(report.cube)).rows:
         out.print(text(f"\n{failures.title}", "bold red"))

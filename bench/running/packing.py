@@ -9,12 +9,10 @@ import cloudpickle
 import numpy as np
 
 from ..contract import Entry, Network, Record, Recorded
-from ..cube.schema import is_reserved
 from ..errors import InputError, describe
 from ..planning.conditions import Condition
 from ..planning.plan import Plan
 from ..planning.sampling import distinct_series, other_systems
-from ..plugins.parameters import parameters_of
 from ..plugins.program import Program
 from .fingerprints import CodeFingerprints, digest
 from .inputs import PROGRAMS, Input
@@ -25,9 +23,6 @@ class PackedPlan:
     """The plan's methods and conditions as bytes, and their fingerprints."""
 
     def __init__(self, plan: Plan) -> None:
-        for entry in {entry for each in plan.conditions for entry in (each.dataset, *dict(each.distortions))}:
-            for name in filter(is_reserved, parameters_of(entry)):
-                raise InputError(f"{entry.name}: the cube uses the name {name!r}. Rename that parameter.")
         self.plan, self.code = plan, CodeFingerprints()
         self._framework = self.code.fingerprint(None)[0]
         self._code_prints: dict[Entry, str] = {}

@@ -76,7 +76,7 @@ class Scorer:
         sizes = self.weighting.by_cluster(weights)
         if lowest == 0 and not (metric.for_networks or (metric.name == "false_calls" and weights[self.networks].any())):
             return binomial_interval(mean, sizes)
-        deviations = self.weighting.by_cluster(weights * self.weighting.deviations(values, mean))
+        deviations = self.weighting.by_cluster(weights * self.weighting.deviations(values, weights))
         return bootstrap_interval(mean, deviations[sizes > 0] / sizes[sizes > 0], sizes[sizes > 0], lowest)
 
 
@@ -116,7 +116,8 @@ METRICS = {
         Metric(
             "relation",
             "relation",
-            "how often the stated relation is the true one, with each true relation weighing the same",
+            "how often the stated relation is the true one, with each true relation weighing the same. A method"
+            " that gives only arrows can reach 25 of 100 where all four occur",
             lambda scorer: (scorer.stated == scorer.truth, ~scorer.networks),
             balanced=True,
         ),

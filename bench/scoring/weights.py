@@ -43,16 +43,18 @@ class Weighting:
             share[kind] /= share[kind].sum() or 1
         return np.asarray(counted * (share / (share.sum() or 1) / np.maximum(trials, 1))[:, None])
 
-    def deviations(self, values: Array, mean: float) -> Array:
+    def deviations(self, values: Array, weights: Array) -> Array:
         """How far chance has moved each of `values`, or 0 where it is NaN.
 
         Synthetic conditions are chosen and not drawn, so their trials deviate from their own condition's
-        mean. Recorded systems stand for others of their kind, and deviate from the `mean` of them all.
+        mean. Recorded systems stand for others of their kind, and deviate from the mean of them all.
         """
         counts = np.count_nonzero(~np.isnan(values), axis=1, keepdims=True)
         own = np.nansum(values, axis=1, keepdims=True) / np.maximum(counts, 1)
         within = (values - own) * np.sqrt(counts / np.maximum(counts - 1, 1))
-        return np.asarray(np.nan_to_num(np.where((counts > 1) & ~self.recorded[:, None], within, values - mean)))
+        pooled = weights * ((counts == 1) | self.recorded[:, None])
+        mean = np.nansum(pooled * values) / (pooled.sum() or 1)
+        return np.asarray(np.nan_to_num(np.where(pooled > 0, values - mean, within)))
 
     def by_cluster(self, values: Array) -> Array:
         """The sum of `values` in each cluster."""

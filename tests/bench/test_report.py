@@ -1,13 +1,18 @@
 import csv
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from sklearn.metrics import roc_curve
 from support import STORED_CUBE, command
 
 import bench
+from bench.report.rankings import mean_ranks
+from bench.scoring.abstention import power_by_false_alarms
 
 HOSTILE = "=cmd|<script>window.hit=1</script>_a_$x^$[red]\\end\x1b[2J"
 
@@ -92,3 +97,45 @@ def test_the_page_in_a_phones_browser(hostile):
             page.click("#leaderboard th:has-text('accuracy')")
             column = [float(cell) for cell in page.locator("#leaderboard td:nth-child(3)").all_inner_texts()]
             assert column == sorted(column, reverse=descending)
+
+
+def test_the_latex_fits_an_article():
+    if not shutil.which("pdflatex") or subprocess.run(["kpsewhich", "booktabs.sty"], capture_output=True).returncode:
+        pytest.skip("pdflatex with booktabs is not installed")
+    cube = bench.load(STORED_CUBE)
+    labels = [f"granger-reversed:max_lag={lag}:lag={lag}"[: 8 + 3 * lag] for lag in range(12)]
+    bench.write_report(
+        cube.isel(method_name=[0, 1, 3] * 4).assign_coords(method_name=labels), "t.tex", differences=True
+    )
+    Path("d.tex").write_text(r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{t}\end{document}")
+    log = subprocess.run(["pdflatex", "-halt-on-error", "d.tex"], capture_output=True, text=True, check=True).stdout
+    assert "Overfull" not in log
+    assert "too large" not in log
+    assert r"\label{tab:overall}" in Path("t.tex").read_text()
+
+
+def test_each_account_of_a_fitting_has_its_own_mark():
+    cube = bench.load(STORED_CUBE)
+    record = json.loads(cube.attrs["provenance"])
+    record["methods"]["sic"]["fitted"], record["methods"]["picky"]["fitted"] = "To rivers.", "To rooms."
+    bench.save(cube.assign_attrs(provenance=json.dumps(record)), "cube.nc")
+    shown = command("report", "cube.nc").stdout
+    assert all(part in shown for part in ("sic * ", "picky ** ", "\n* To rivers.", "\n** To rooms."))
+
+
+def test_the_critical_difference_is_nemenyis():
+    cube = bench.load(STORED_CUBE)
+    ranks, blocks, critical = mean_ranks(cube)
+    # Demšar's table 5 gives 2.343 for three methods.
+    assert critical == pytest.approx(2.343 * (3 * 4 / (6 * blocks)) ** 0.5, rel=1e-3)
+    assert (blocks, ranks.sum(), ranks.index[0]) == (3, 6, "granger-fast:lag=2")
+    assert bench.figures.critical_difference(cube)._repr_png_().startswith(b"\x89PNG")
+
+
+def test_the_power_curve_is_scikit_learns_roc_curve():
+    rng = np.random.default_rng(0)
+    linked = np.arange(200) < 80
+    evidence = (rng.standard_normal(200) + linked).round(1)
+    false, true, _ = roc_curve(linked, evidence, drop_intermediate=False)
+    expected = [true[false <= rate].max() for rate in false]
+    assert power_by_false_alarms(evidence, linked / 80, ~linked / 120, false) == pytest.approx(expected)

@@ -110,3 +110,26 @@ def test_many_pairs_of_two_systems_prove_nothing():
     cube = cube_of([np.ones((2, 500)), -np.ones((2, 500))], systems=["p", "q"], controls=["b"])
     assert bench.comparisons(cube)["p_value"].item() == 0.5
     assert bench.shortcuts(cube).empty
+
+
+def test_a_differences_interval_covers_with_simulated_and_recorded_data():
+    rng, covered, widths = np.random.default_rng(0), 0, []
+    chances = np.array([0.95] * 3 + [0.6] * 20)[:, None]
+    for _ in range(150):
+        # Each recorded system has an accuracy of its own. The second method is always right.
+        own = np.where(chances < 0.9, rng.beta(3, 2, (23, 1)), chances)
+        lean = np.where(rng.random((23, 30)) < own, 1, -1)
+        row = bench.comparisons(cube_of([lean, np.ones((23, 30))], systems=[""] * 3 + list(map(str, range(20))))).iloc[
+            0
+        ]
+        covered += row["low"] <= (0.05 + 0.4) / 2 <= row["high"]
+        widths.append(row["high"] - row["low"])
+    assert covered >= 140
+    assert np.mean(widths) < 0.17
+
+
+def test_ranks_count_the_methods_above():
+    confidence = np.ones((6, 1, 400))
+    for method, wrong in enumerate([0, 4, 16, 19, 22, 100]):
+        confidence[method, 0, :wrong] = -1
+    assert bench.leaderboard(cube_of(confidence))["rank"].tolist() == [1, 1, 3, 3, 3, 6]

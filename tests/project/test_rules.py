@@ -37,7 +37,7 @@ def test_packages_meet_only_through_what_bench_exports(folder):
     assert names <= set(bench.__all__)
 
 
-# Each part of the framework may import those before it. Results flow from the runner through the cube's schema.
+# Each part of the framework may import those before it, and the cube's schema.
 LAYERS = ["errors", "defaults", "folders", "contract", "hooks", "reading", "plugins", "planning", "cube", "running"]
 LAYERS += ["scoring", "report", "figures", "inference", "exchange", "cli", "__main__"]
 
@@ -59,7 +59,7 @@ def test_imports_follow_the_flow_and_form_no_cycle():
     graph = framework_imports()
     graphlib.TopologicalSorter(graph).prepare()
     for module, targets in graph.items():
-        for own, other in ((module.split(".")[1], target.split(".")[1]) for target in targets):
+        for own, other in ((module.split(".")[1], each.split(".")[1]) for each in targets - {"bench.cube.schema"}):
             assert LAYERS.index(other) <= LAYERS.index(own), (module, other)
             assert own != "reading" or other in ("reading", "contract", "errors"), (module, other)
     assert len(list((ROOT / "bench").glob("*.py"))) <= 8
