@@ -1,67 +1,76 @@
 """The rows below the header as a table, without blank rows, comments and footers."""
 
-import re
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .layout import COMMENT, Layout, kind_of
-from .table import Column, Table
+from .layout import COMMENT, Layout
+from .shapes import with_time_down
+from .table import Column, Table, named_apart
+
+_MAX_FOOTER = 1000
 
 
 def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decimal: str | None) -> Table:
     """The table in `frame`, which holds the rows from the layout's start on, indexed by their numbers."""
-    table, filler = Table(source, [], unit), _filler_rows(frame)
+    table, filler = Table(source, [], unit), _filler_rows(frame, layout)
     if filler.any():
         frame, skipped = frame[~filler], frame.index[filler]
-        inside = skipped[skipped < frame.index.max()]
-        if len(inside):
-            table.notes.append(f"Skipped as blank or as comments: {table.rows(inside)}.")
-    footer = 0
-    while footer < min(20, len(frame) - 1) and _is_footer(frame.iloc[-1 - footer]):
-        footer += 1
-    footer = footer or _ends_in_sums(frame)
-    if footer:
+        if len(inside := skipped[skipped < frame.index.max()]):
+            table.notes.append(f"Skipped as blank, as comments or as a repeated header: {table.rows(inside)}.")
+    if footer := _footer_length(frame, layout) or _ends_in_sums(frame):
         table.notes.append(f"Skipped as a footer: {table.rows(frame.index[-footer:])}.")
         frame = frame.iloc[:-footer]
     named = max([layout.width, *map(len, layout.headers)])
     if (excess := frame.iloc[:, named:].notna().any(axis=1)).any():
         raise InputError(f"{source} has more than its usual {named} cells in {table.rows(frame.index[excess])}.")
-    for place in range(min(named, frame.shape[1])):
+    columns = []
+    for place, (_, cells) in enumerate(frame.iloc[:, :named].items()):
         name, *aliases = [row[place] if place < len(row) else "" for row in layout.headers] or [""]
-        column = Column(" ".join(name.split()), frame.iloc[:, place], aliases, decimal)
-        table.columns.append(column if column.name else replace(column, name=f"column {place + 1}"))
-    return table
+        columns.append(Column(name, cells, aliases, decimal))
+    table.columns.extend(named_apart(columns))
+    return with_time_down(table)
 
 
-def _filler_rows(frame: pd.DataFrame) -> np.ndarray:
-    """`is_filler`, for all the rows at once."""
+def _filler_rows(frame: pd.DataFrame, layout: Layout) -> np.ndarray:
+    """`is_filler`, for all the rows at once, and the header where files were joined end to end."""
     filler = np.ones(len(frame), bool)
-    for _, cells in list(frame.items())[::-1]:
+    for place in reversed(range(frame.shape[1])):
         if filler.any():
-            filler &= cells.isna().to_numpy()
-    leading = frame.iloc[:, 0]
-    # In a long file whose last column is all numbers, there is no comment to look for.
-    if leading.dtype.kind == "O" and (
-        frame.dtypes.iloc[-1].kind == "O" or frame.iloc[:, -1].hasnans or len(frame) < 10**5
-    ):
-        leading = leading.astype("string")
-        marked = leading[leading.str.startswith(("#", "%", "//"), na=False)]
-        filler |= frame.index.isin([number for number, cell in marked.items() if COMMENT.match(cell)])
-        filler |= (leading.str.strip() == "").to_numpy(bool, na_value=False) & frame.iloc[:, 1:].isna().all(
-            axis=1
-        ).to_numpy()
+            filler &= frame.iloc[:, place].isna().to_numpy()
+    place = min(max(layout.expected, default=0), frame.shape[1] - 1)
+    leading, last = frame.iloc[:, 0], frame.iloc[:, place]
+    # Where the last column is all numbers, there is no comment to look for.
+    if leading.dtype.kind == "O" and (last.dtype.kind == "O" or last.hasnans or len(frame) < 10**5):
+        suspects = last.isna() if last.dtype.kind != "O" and len(frame) >= 10**5 else np.ones(len(frame), bool)
+        text = leading[suspects].astype("string").str.strip()
+        marked = text[text.str.startswith(("#", "%", "//"), na=False)]
+        blank = text.index[text.eq("").fillna(False)]
+        skipped = [number for number, cell in marked.items() if COMMENT.match(cell)]
+        filler |= frame.index.isin([*skipped, *blank[frame.loc[blank].iloc[:, 1:].isna().all(axis=1)]])
+    if last.dtype.kind == "O":
+        names = [row[place] for row in layout.headers if len(row) >= layout.width]
+        again = frame[last.isin(names)].iloc[:_MAX_FOOTER]
+        filler |= frame.index.isin([n for n, *row in again.itertuples() if not layout.is_data(_texts(row))])
     return filler
+
+
+def _footer_length(frame: pd.DataFrame, layout: Layout) -> int:
+    for length in range(min(_MAX_FOOTER, len(frame))):
+        if layout.is_data(_texts(frame.iloc[-1 - length].tolist())):
+            return length
+    return 0
+
+
+def _texts(row: list[object]) -> list[str]:
+    return ["" if cell is pd.NA else str(cell).strip() for cell in row]
 
 
 def _ends_in_sums(frame: pd.DataFrame) -> int:
     """1 if the last row holds the columns' totals, with no label, and otherwise 0."""
     if not 10 < len(frame) < 10**5:
         return 0
-    values = frame.apply(pd.to_numeric, errors="coerce").astype(float)
+    values = frame.iloc[:, :20].apply(pd.to_numeric, errors="coerce").astype(float)
     last, above = values.iloc[-1].dropna(), values.iloc[:-1]
     sums = (
         np.isclose(last, above.sum()[last.index], rtol=1e-3)
@@ -69,9 +78,3 @@ def _ends_in_sums(frame: pd.DataFrame) -> int:
         & (above.abs().sum()[last.index] > 2 * above.abs().max()[last.index])
     )
     return int(len(last) > 1 and sums.all())
-
-
-def _is_footer(row: "pd.Series[Any]") -> bool:
-    cells = [str(cell).strip() for cell in row.dropna()]
-    summary = bool(cells) and re.fullmatch(r"(?i)(grand )?(totals?|sum|summe|somme|gesamt|mean|average):?", cells[0])
-    return bool(summary) or (len(cells) < len(row) and {kind_of(cell) for cell in cells} == {"text"})

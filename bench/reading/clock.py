@@ -1,101 +1,303 @@
-"""Time stamps from one column or from several."""
+"""The time of each row, from one column or from several: a date, then a time of day, then a zone."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .dates import is_clock, month_numbers, parse_dates
+from ..errors import InputError
+from .dates import dates_from, durations, is_duration, looks_like_time, month_number, parse_dates, week_dates
 from .numbers import holds_numbers, numbers_of, sample_of
 from .table import Column, Options, Table, plain
+from .zones import in_utc, is_zone, offset_name
 
 # Each part of a date that may have a column to itself: its names, and its largest value.
 _PARTS = {
-    "year": ("year yr yyyy yy jahr année annee año", 9999),
-    "month": ("month mo mon mnth mm monat mois mes", 12),
-    "day": ("day dy dd tag jour día dia", 31),
-    "day of year": ("doy yday", 366),
-    "hour": ("hour hr hh stunde heure hora", 24),
-    "minute": ("minute mn", 59),
-    "second": ("second ss", 60),
+    "year": ("year|yr|yyyy|yy|jahr|année|annee|año|ano|anno|jaar", 9999),
+    "quarter": ("quarter|qtr|quartal|trimestre", 4),
+    "month": ("month|mo|mon|mnth|mm|monat|mois|mes|mês|maand", 12),
+    "week": ("week|wk|woche|semaine|semana", 53),
+    "day of year": ("doy|yday|jday|day ?of ?year|julian ?day|julian|jd", 367),
+    "day": ("day|dy|dd|tag|jour|día|dia|dag", np.inf),
+    "hour": ("hour|hr|hh|stunde|heure|hora|uur|dec(imal)? ?hour|hour ?ending|hhmm(ss)?|h(ou)?r ?mi?n(ute)?", 240_000),
+    "minute": ("minute|mn|mi|min", 59),
+    "second": ("second|sec|ss", 61),
 }
-_SECONDS = {"day": 86_400, "day of year": 86_400, "hour": 3600, "minute": 60, "second": 1}
-_PACKED = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_SECONDS = {"hour": 3600, "minute": 60, "second": 1}
+_UNITS = {
+    "nanoseconds": "ns",
+    "microseconds": "[uµ]s|micros",
+    "milliseconds": "ms|msec|millis",
+    "seconds": "s|secs?",
+    "minutes": "mins?",
+    "hours": "h|hrs?",
+    "days": "d",
+    "months": "mo",
+    "years": "yrs?",
+}
+# Enough rows to see how a clock ticks.
+SAMPLE = 20_000
 
 
-def stamps_of(column: Column, table: Table, options: Options) -> np.ndarray:
-    """A column's times, as datetime64 or as numbers that grow with time."""
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """Each row's time, as datetime64 or as numbers in `unit`, from the columns called `name`.
+
+    `zone` is "UTC" if the stamps are in it, and `wall` is then the local time. Otherwise it is empty, or is a zone's
+    name that could not be understood.
+    """
+
+    name: str
+    stamps: np.ndarray
+    unit: str = ""
+    zone: str = ""
+    wall: np.ndarray | None = None
+
+    def __getitem__(self, which: Any) -> "Clock":
+        return replace(self, stamps=self.stamps[which], wall=None if self.wall is None else self.wall[which])
+
+
+def holds_times(column: Column) -> bool:
+    """Whether a column holds dates or times of day, as such, as text, or packed into numbers such as 20210501."""
+    cells = column.cells
+    if cells.dtype.kind in "mM" or isinstance(cells.dtype, pd.PeriodDtype):
+        return True
+    if cells.dtype.kind in "iuf":
+        return _is_packed(np.asarray(cells.array[:500], float))
+    sample = sample_of(cells)
+    if sample and all(map(str.isdecimal, sample)):
+        return _is_packed(np.array(sample, float))
+    return 2 * sum(map(looks_like_time, sample)) > len(sample) and not holds_numbers(column)
+
+
+def holds_zones(column: Column) -> bool:
+    """Whether a column says in which zone each row's time is."""
+    is_named = bool(column.words & {"tz", "timezone", "tzone"} or {"utc", "offset"} <= column.words)
+    sample = sample_of(column.cells) if is_named or not holds_numbers(column) else []
+    return bool(sample) and all(is_zone(_zone_in(cell)) for cell in set(sample))
+
+
+def calendar_parts(columns: list[Column], table: Table) -> dict[str, Column]:
+    """The columns that hold a part of a date, such as its month, by that part."""
+    parts: dict[str, Column] = {}
+    for place, column in enumerate(columns):
+        name = plain(column.name)
+        part = next((part for part, (names, _) in _PARTS.items() if re.fullmatch(names, name)), "")
+        if name == "period" and "year" in parts:
+            part = "quarter" if "".join(sample_of(column.cells)[:1]).startswith("Q") else "month"
+        # After the hour, mm is the minute. Beside a year or a day it is the month, and otherwise a length.
+        if name in ("mm", "min") and place and columns[place - 1] is parts.get("hour"):
+            part = "minute"
+        elif name == "min" or (name == "mm" and not {"yyyy", "yy", "dd"} & {plain(each.name) for each in columns}):
+            part = ""
+        if part and part not in parts and _fits(column, part, table):
+            parts[part] = column
+        elif column.is_nameless and place < 4 and (found := _nameless_parts(columns[place : place + 6], table)):
+            return found
+    return parts
+
+
+def clock_of(column: Column, table: Table, options: Options) -> Clock:
+    """The time in one column."""
+    if holds_numbers(column) and not options.date_format and not holds_times(column):
+        return _numeric_clock(column, table, options)
+    return assembled([column], {}, [], table, options)
+
+
+def assembled(
+    dated: list[Column], parts: dict[str, Column], others: list[Column], table: Table, options: Options
+) -> Clock:
+    """The time that columns of dates, of times and of calendar parts give together. `others` may name its zone."""
+    times = [column for column in dated if _holds_durations(column)]
+    days = [column for column in dated if column not in times]
+    used, stamps, zones = list[Column](), None, None
+    if days:
+        # Of several dates, such as that of the reading and that of the download, the time is the first that moves.
+        counts = [column.cells.iloc[:SAMPLE].nunique() for column in days] if len(days) > 1 else [1]
+        used = [next(column for column, count in zip(days, counts, strict=True) if 2 * count >= max(counts))]
+        stamps, zones = _parsed(used[0], table, options.date_format)
+    elif used := [column for part, column in parts.items() if part not in _SECONDS]:
+        stamps = _calendar_dates({part: _part_values(column, table) for part, column in parts.items()})
+    if stamps is None or (stamps.dtype.kind == "M" and not hours_of(stamps).any()):
+        for columns, time, named in _times_of_day(times, parts, table):
+            # A time of day that tells no rows apart, such as the sunrise, is no part of the clock.
+            if stamps is None or len(pd.unique((stamps + time)[:SAMPLE])) > len(pd.unique(stamps[:SAMPLE])):
+                used, stamps = used + columns, time if stamps is None else stamps + time
+                zones = zones if named is None else named
+                break
+    name = ", ".join(column.name for column in used)
+    if stamps is None or (np.isnat(stamps[:1]).all() and np.isnat(stamps).all()):
+        raise InputError(
+            f"{table.source}: the time in column {name!r}, such as {''.join(sample_of(used[0].cells)[:1])[:80]!r},"
+            " cannot be read. Give its format, as in --date-format %d/%m/%Y, or say --time none if the rows are even"
+            " and the oldest comes first."
+        )
+    if stamps.dtype.kind == "m":
+        return Clock(name, _unwrapped(stamps / np.timedelta64(1, "s")), "seconds")
+    return _zoned(name, stamps, _zones_beside(used, others) if zones is None else zones, table, options)
+
+
+def hours_of(stamps: np.ndarray) -> np.ndarray:
+    """The time of day of the first few thousand stamps."""
+    stamps = stamps[:SAMPLE][~np.isnat(stamps[:SAMPLE])]
+    return np.asarray((stamps - stamps.astype("datetime64[D]")) / np.timedelta64(1, "h"))
+
+
+def _zoned(name: str, stamps: np.ndarray, zones: Any, table: Table, options: Options) -> Clock:
+    stamps, wall, zone = in_utc(stamps, zones, options.zone, f"{table.source}, column {name!r}")
+    return Clock(name, stamps, zone=zone, wall=wall if zone else None)
+
+
+def _zone_in(cell: object) -> str:
+    """A cell as a zone's name. A number is hours, as in 5.5, or hours and minutes, as in -500."""
+    if not re.fullmatch(r"[-+]?\d{1,4}(\.\d+)?", text := str(cell).strip()):
+        return text
+    return f"{float(text):+05.0f}" if abs(float(text)) > 14 else offset_name(float(text))
+
+
+def _zones_beside(used: list[Column], others: list[Column]) -> Any:
+    """The zones in a column of their own, or else the one in the header, as in "Time (GMT-05:00)"."""
+    for column in filter(holds_zones, others):
+        return column.cells.map({cell: _zone_in(cell) for cell in column.cells.dropna().unique()}).to_numpy(object)
+    header = " ".join(text for column in used for text in (column.name, *column.aliases)).replace("_", " ")
+    names = re.findall(r"\b[A-Z]{3,4}(?: ?[-+]\d[\d:]*)?\b", re.sub(r"\b(utc|gmt)\b", "UTC", header))
+    return next(filter(is_zone, names), None)
+
+
+def _parsed(column: Column, table: Table, date_format: str | None = None) -> tuple[np.ndarray, Any]:
+    """`parse_dates`, for a column of any type."""
     cells: Any = column.cells
     if isinstance(cells.dtype, pd.PeriodDtype):
         cells = cells.dt.to_timestamp()
-    if cells.dtype.kind == "m":
-        return np.asarray(cells.dt.total_seconds())
-    if cells.dtype.kind == "M":
-        return np.asarray(pd.to_datetime(cells, utc=True).dt.tz_localize(None))
-    where = f"{table.source}, column {column.name!r}"
-    if not holds_numbers(column) or (options.date_format and cells.dtype.kind == "O"):
-        return parse_dates(cells, options.date_format, where)
-    values = numbers_of(column, table)
-    if re.search(r"(?i)(\b|_|ka|yr)(bp|b2k|ago)\b", column.name):
-        return -values
-    first = f"{np.nan_to_num(values[0]):.0f}"
-    packed = _PACKED.get(len(first)) if "1700" <= first[:4] <= "2200" else None
-    if (date_format := options.date_format or packed) and not np.any(values % 1 > 0):
-        text = pd.Series(values).astype("Int64").astype("string")
-        # Seconds since 1970 have ten digits too, but soon run into a month or an hour that does not exist.
-        if options.date_format or not np.isnat(parse_dates(text.dropna()[:500], date_format, where)).any():
-            return parse_dates(text, date_format, where)
-    return values
+    if cells.dtype.kind == "M" and cells.dt.tz is not None:
+        wall = np.asarray(cells.dt.tz_localize(None))
+        codes, hours = pd.factorize((wall - np.asarray(cells.dt.tz_convert(None))) / np.timedelta64(1, "h"))
+        return wall, np.array([*map(offset_name, hours), None])[codes]
+    if cells.dtype.kind in "mM":
+        return np.asarray(cells), None
+    if cells.dtype.kind in "iuf":
+        cells = cells.where(cells.abs() < 1e18).round().astype("int64[pyarrow]")
+    return parse_dates(cells, date_format, f"{table.source}, column {column.name!r}")
 
 
-def calendar_part(column: Column, table: Table) -> str:
-    """The part of a date that a column holds, if any."""
-    name = plain(column.name)
-    for part, (names, largest) in _PARTS.items():
-        if name in names.split() or name == part:
-            # On its own, mm is a length. Beside MM for the month, it is the minute.
-            if column.name == "mm" and not any(plain(each.name) in ("dd", "hh") for each in table.columns):
-                return ""
-            if column.name == "mm" and any(each.name == "MM" for each in table.columns):
-                return "minute"
-            values = _part_values(column, table)
-            fits = np.isfinite(values).any() and not np.any((values % 1 > 0) | (values > largest) | (values < 0))
-            return part if fits else ""
-    return ""
+def _numeric_clock(column: Column, table: Table, options: Options) -> Clock:
+    values, header = numbers_of(column, table), " ".join([column.name, *column.aliases]).lower().replace("_", " ")
+    values = np.where(np.isinf(values), np.nan, values)
+    unit = next((unit for unit, short in _UNITS.items() if re.search(rf"\b({short}|{unit}?)\b", header)), "")
+    if re.search(r"(\b|ka|yr)(bp|b2k|ago)\b", header):
+        return Clock(column.name, -values, "" if re.search(r"\b[km]", header) else unit)
+    first = values[np.isfinite(values).argmax()]
+    if 1000 <= first <= 2500 and "year" in calendar_parts([column], table):
+        return Clock(column.name, dates_from(values))
+    for per_second in (1, 1e3, 1e6, 1e9):
+        # A count from 1970 that has reached a year between 1990 and 2065.
+        if 6.3e8 < first / per_second < 3e9 and (per_second > 1 or unit in ("", "seconds")):
+            return _zoned(column.name, np.datetime64(0, "us") + durations(values / per_second), "UTC", table, options)
+    return Clock(column.name, values, unit)
 
 
-def calendar_stamps(calendar: dict[str, Column], table: Table) -> np.ndarray | None:
-    """The time that two or more columns such as year, month and day give together."""
-    if len(calendar) < 2:
-        return None
-    parts = {part: _part_values(column, table) for part, column in calendar.items()}
-    year = parts.get("year", np.full(len(next(iter(parts.values()))), 2000.0))
-    year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
-    months = pd.DataFrame({"year": year, "month": 1 if "day of year" in parts else parts.get("month", 1), "day": 1})
-    days = {"day of year"} if "day of year" in parts else {"day"}
-    seconds = [
-        (parts[part] - (part in days)) * _SECONDS[part] for part in parts if part in {*days, "hour", "minute", "second"}
-    ]
-    return np.asarray(pd.to_datetime(months, errors="coerce") + pd.to_timedelta(sum(seconds), unit="s"))
+def _is_packed(values: np.ndarray) -> bool:
+    values = values[np.isfinite(values)]
+    first = f"{values[0]:.0f}" if len(values) else ""
+    if len(first) not in (6, 8, 10, 12, 14) or not "1700" <= first[:4] <= "2200" or np.any(values % 1):
+        return False
+    # Seconds since 1970 have ten digits too, but soon run into a month or an hour that does not exist.
+    fields = [values // 10 ** (len(first) - end) % 100 for end in range(6, len(first) + 1, 2)]
+    return np.ptp(values) < 500 * 10 ** (len(first) - 4) and all(
+        low <= field.min() and field.max() <= high
+        for field, low, high in zip(fields, (1, 1, 0, 0, 0), (12, 31, 24, 59, 60), strict=False)
+    )
 
 
-def dated_stamps(dated: list[Column], calendar: dict[str, Column], table: Table, options: Options) -> np.ndarray:
-    """The date, with the time of day where that has columns of its own."""
-    clocks = [column for column in dated if is_clock(sample_of(column.cells)[0])]
-    days = [column for column in dated if column not in clocks]
-    stamps = stamps_of(days[0], table, options) if days else calendar_stamps(calendar, table)
-    if stamps is None:
-        return stamps_of(clocks[0], table, options)
-    if stamps.dtype.kind != "M" or np.any(stamps[:1000] > stamps[:1000].astype("datetime64[D]")):
-        return stamps
-    if clocks:
-        times = stamps_of(clocks[0], table, Options())
-        return np.asarray(stamps + (times - times.astype("datetime64[D]")))
-    for part in {"hour", "minute", "second"} & calendar.keys():
-        stamps = stamps + np.asarray(pd.to_timedelta(numbers_of(calendar[part], table) * _SECONDS[part], unit="s"))
-    return stamps
+def _holds_durations(column: Column) -> bool:
+    kind = column.cells.dtype.kind
+    return kind == "m" or (kind == "O" and any(map(is_duration, sample_of(column.cells)[:1])))
 
 
 def _part_values(column: Column, table: Table) -> np.ndarray:
-    return numbers_of(column, table) if holds_numbers(column) else month_numbers(column.cells)
+    """A part of a date as numbers, from text too: "Mar", "M03" or "Q1"."""
+    if holds_numbers(column):
+        return numbers_of(column, table)
+    codes, distinct = pd.factorize(column.cells.astype("string"))
+    short = [re.sub(r"^\s*[A-Za-z]{1,4} ?(?=\d)", "", cell) for cell in distinct[:100]]
+    numbers = [int(cell) if cell.isdecimal() else month_number(cell) or np.nan for cell in short]
+    return np.asarray(np.array([*numbers, np.nan])[np.minimum(codes, len(numbers))])
+
+
+def _fits(column: Column, part: str, table: Table) -> bool:
+    try:
+        values = _part_values(replace(column, cells=column.cells.iloc[:SAMPLE]), replace(table, notes=[]))
+    except InputError:
+        return False
+    values = values[~np.isnan(values)]
+    if not len(values) or values.min() < 0 or np.mean(values <= _PARTS[part][1]) < 0.9:
+        return False
+    # HR is also a heart rate, which is not 0 at midnight.
+    if plain(column.name) == "hr" and values.min() > 24:
+        return False
+    return part in ("day", "day of year", "hour", "second") or not np.any(values % 1)
+
+
+def _nameless_parts(columns: list[Column], table: Table) -> dict[str, Column]:
+    """In a file with no header, a year and the columns after it, as far as they are needed to tell the rows apart."""
+    if columns[0].cells.dtype.kind not in "iuf":
+        return {}
+    years = np.asarray(columns[0].cells.array[:SAMPLE], float)
+    if not 1700 <= years.min() <= years.max() <= 2200 or np.mean(np.diff(years) == 0) < 0.5:
+        return {}
+    for order in (("year", "month", "day", "hour", "minute", "second"), ("year", "day of year", "hour", "minute")):
+        parts: dict[str, Column] = {}
+        for part, column in zip(order, columns, strict=False):
+            if not _fits(column, part, table):
+                break
+            parts[part] = column
+            rows = pd.MultiIndex.from_arrays([each.cells.iloc[:SAMPLE] for each in parts.values()])
+            if rows.duplicated().mean() < 0.01 and (rows.is_monotonic_increasing or rows.is_monotonic_decreasing):
+                return parts
+    return {}
+
+
+def _calendar_dates(parts: dict[str, np.ndarray]) -> np.ndarray:
+    year = parts.get("year", np.full(len(next(iter(parts.values()))), 2000))
+    if "month" in parts and "day" in parts:
+        return np.asarray(dates_from(year, parts["month"], parts["day"] // 1) + durations(parts["day"] % 1 * 86_400))
+    if (day := parts.get("day of year", parts.get("day"))) is not None:
+        return np.asarray(dates_from(year) + durations(86_400 * (day - 1)))
+    if "week" in parts:
+        return week_dates(year, parts["week"])
+    return dates_from(year, parts["month"] if "month" in parts else 3 * parts.get("quarter", 1) - 2)
+
+
+def _times_of_day(
+    times: list[Column], parts: dict[str, Column], table: Table
+) -> Iterator[tuple[list[Column], np.ndarray, Any]]:
+    """Each way to a time of day that the table offers: its columns, the times, and their zones."""
+    for column in times:
+        yield [column], *_parsed(column, table)
+    if values := {part: _part_values(parts[part], table) for part in _SECONDS if part in parts}:
+        if "hour" in values:
+            values["hour"] = _as_hours(values["hour"])
+        yield [parts[part] for part in values], durations(sum(_SECONDS[part] * values[part] for part in values)), None
+
+
+def _as_hours(values: np.ndarray) -> np.ndarray:
+    """A column may count days, hours, minutes or seconds, or be HHMM or HHMMSS. The right reading just fills a day."""
+    readings = [24 * values, values, values / 60, values / 3600]
+    if not np.any((values % 100 >= 60) | (values % 1 > 0)):
+        readings.append(values // 100 + values % 100 / 60)
+        if not np.any(values // 100 % 100 >= 60):
+            readings.append(values // 10_000 + values // 100 % 100 / 60 + values % 100 / 3600)
+        # Minutes or seconds that happen to end in 00 to 59 throughout are too few to fill a day.
+        readings[2:4] = []
+    return min(readings, key=lambda hours: (np.fmax.reduce(hours) > 24, abs(np.fmax.reduce(hours) - 24)))
+
+
+def _unwrapped(seconds: np.ndarray) -> np.ndarray:
+    """Times of day that run on past midnight."""
+    known = ~np.isnan(seconds)
+    if np.all(seconds[known] <= 86_400):
+        seconds[known] = np.unwrap(seconds[known], period=86_400)
+    return seconds

@@ -1,156 +1,136 @@
-"""Opening a user's file, whatever its format."""
+"""Opening a user's file, whatever its format. A file is known by its content, since "data.xls" is often text."""
 
-import io
-import math
+import bz2
+import gzip
+import lzma
+import re
 import sys
+import tempfile
 import warnings
 import zipfile
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-import numpy as np
-import pandas as pd
-import scipy
+import pyarrow
 
 from ..errors import InputError, unknown
-from .body import table_of
-from .layout import find_layout
-from .numbers import decimal_mark
-from .table import MOST_BYTES, MOST_COLUMNS, Column, Options, Table, check_size
+from . import formats
+from .table import Options, Table, check_size
 from .text import read_text
+from .workbook import read_workbook
+
+Reader = Callable[[Path, str, Options], Table]
+
+_UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd": lambda path: pyarrow.input_stream(str(path), "zstd"),
+}
+_READERS: dict[bytes, Reader] = {
+    rb"\xd0\xcf\x11\xe0": read_workbook,
+    rb"PAR1": formats.read_parquet,
+    rb"\x93NUMPY": formats.read_numpy,
+    rb"MATLAB 5": formats.read_matlab,
+    rb"MATLAB 7|\x89HDF|.{512}\x89HDF": formats.read_hdf5,
+    rb"CDF[\x01\x02]": formats.read_netcdf,
+    rb"(RIFF|RF64)....WAVE": formats.read_wav,
+    rb"(0 {7}|\xffBIOSEMI).{160}\d\d.\d\d.\d{4}.\d\d.\d\d": formats.read_edf,
+    rb"TDSm": formats.read_tdms,
+    rb"RDX\d\n|X\n\0\0\0": formats.read_r,
+}
+_NOT_READ = {
+    rb"%PDF": "a PDF document",
+    rb"SQLite format": "an SQLite database",
+    rb"<stata_dta>": "a Stata file",
+    rb"\$FL[23]": "an SPSS file",
+    rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": "a SAS file",
+    rb"GRIB...[\x01\x02]": "a GRIB file",
+    rb"SIMPLE  = ": "a FITS file",
+    rb"\x0e\x03\x13\x01": "an HDF4 file",
+    rb"CDF\x05": "a netCDF file of the 64-bit kind",
+    rb"ARROW1|FEA1": "a Feather or Arrow file",
+    rb"\x80[\x02-\x05]": "a Python pickle",
+    rb"ABF[ 2].[\0-\x08\x80-\xff]": "an Axon file",
+    rb"7z\xbc\xaf|Rar!\x1a|.{257}ustar": "an archive of several files",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": "an image",
+    rb"fLaC|OggS|ID3[\x02-\x04]": "compressed audio",
+    rb'(\xef\xbb\xbf)?\s*(\[\s*)?(\{\s*"|\[\s*[-\d"].*\]\s*,)': "JSON",
+    rb"(\xef\xbb\xbf)?\s*<(\?xml|(?i:!doctype|html|table))": "XML or HTML",
+}
 
 
 def read_table(path: str, options: Options) -> Table:
     """The table in the file at `path`, or on standard input if that is ``-``."""
     source = "standard input" if path == "-" else path
     try:
-        with sys.stdin.buffer if path == "-" else open(Path(path).expanduser(), "rb") as stream:
-            file: BinaryIO = stream if stream.seekable() else io.BytesIO(stream.read(MOST_BYTES + 1))
-            size = file.seek(0, io.SEEK_END)
-            check_size(source, size)
-            if not size:
-                raise InputError(f"{source} is empty.")
-            file.seek(0)
-            start = file.read(8)
-            file.seek(0)
-            # By content, since a file's name says little: "data.xls" is often text.
-            for signature, reader in _READERS.items():
-                if start.startswith(signature):
-                    return _read_binary(reader, file, source, options)
-            return read_text(file, source, size, options)
+        with (
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+            warnings.catch_warnings(action="ignore"),
+        ):
+            file = Path(path).expanduser()
+            if path == "-" or not file.is_file():
+                file = _copied(sys.stdin.buffer if path == "-" else file.open("rb"), Path(scratch, "piped"), source)
+            return _read(file, source, options, Path(scratch, "unpacked"))
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror or error}.") from error
 
 
-def _read_binary(reader: Callable[..., Table], file: BinaryIO, source: str, options: Options) -> Table:
+def _read(file: Path, source: str, options: Options, scratch: Path | None) -> Table:
+    """`scratch` is where the file may be unpacked to. It is None for a file that has been unpacked."""
+    check_size(source, file.stat().st_size)
+    with file.open("rb") as stream:
+        start = stream.read(1024)
+    if not start:
+        raise InputError(f"{source} is empty.")
+
+    def among(table: dict[bytes, Any]) -> Any:
+        return next((value for signature, value in table.items() if re.match(signature, start, re.DOTALL)), None)
+
+    if kind := among(_NOT_READ):
+        raise InputError(f"{source} is {kind}, which is not read. Export the table as CSV.")
+    is_zip, unpack, reader = start.startswith(b"PK\x03\x04"), among(_UNPACKERS), among(_READERS)
+    if not (is_zip or unpack or reader):
+        return read_text(file, source, options)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return reader(file, source, options)
+        if is_zip or reader:
+            return _read_zip(file, source, options, scratch) if is_zip else reader(file, source, options)
+        if scratch is None:
+            raise InputError(f"{source} is compressed twice. Unpack it.")
+        _copied(unpack(file), scratch, source)
     except InputError:
         raise
     except Exception as error:
         # Each of these libraries has its own errors for a damaged file.
         raise InputError(f"{source} is damaged, or in a format that cannot be read: {error}") from error
+    return _read(scratch, source, options, None)
 
 
-def _zip(file: BinaryIO, source: str, options: Options) -> Table:
-    members = zipfile.ZipFile(file).infolist()
-    check_size(source, sum(member.file_size for member in members))
-    file.seek(0)
-    if all(member.filename.endswith(".npy") for member in members):
-        return _arrays(dict(np.load(file, allow_pickle=False)), source)
-    return _workbook(file, source, options)
-
-
-def _workbook(file: BinaryIO, source: str, options: Options) -> Table:
-    from python_calamine import CalamineWorkbook
-
-    book = CalamineWorkbook.from_filelike(file)
-    names = [name for name in book.sheet_names if (options.sheet or name).casefold() == name.casefold()]
-    if not names:
-        raise unknown(f"sheet of {source}:", options.sheet or "", book.sheet_names)
-    sheets = {name: book.get_sheet_by_name(name) for name in names}
-    name, sheet = max(sheets.items(), key=lambda item: item[1].height)
-    rows = [[_cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
-    layout = find_layout(rows[:1000], source)
-    frame = pd.DataFrame(rows[layout.start :], index=range(layout.start + 1, len(rows) + 1), dtype="string")
-    frame = frame.where(frame != "")
-    decimal = options.decimal or decimal_mark(cell for row in rows[layout.start : 1000] for cell in row) or "."
-    table = table_of(frame, layout, source, "row", decimal)
-    if sum(other.height > 0 for other in sheets.values()) > 1:
-        table.notes.append(f"Read the longest sheet, {name!r}. --sheet picks another.")
+def _read_zip(file: Path, source: str, options: Options, scratch: Path | None) -> Table:
+    with zipfile.ZipFile(file) as archive:
+        sizes = {each.filename: each.file_size for each in archive.infolist() if not each.is_dir()}
+        sizes = {name: size for name, size in sizes.items() if not name.startswith("__MACOSX/")}
+        check_size(source, sum(sizes.values()))
+        if all(name.endswith(".npy") for name in sizes):
+            return formats.read_numpy(file, source, options)
+        if {"word/document.xml", "ppt/presentation.xml"} & sizes.keys():
+            raise InputError(f"{source} is a Word or PowerPoint document, which is not read. Export the table as CSV.")
+        if {"[Content_Types].xml", "mimetype"} & sizes.keys() or scratch is None:
+            return read_workbook(file, source, options)
+        name = options.sheet if options.sheet and len(sizes) > 1 else max(sizes, key=sizes.__getitem__)
+        if name not in sizes:
+            raise unknown(f"file in {source}:", name, sizes)
+        table = _read(_copied(archive.open(name), scratch, source), source, options, None)
+    if len(sizes) > 1 and not options.sheet:
+        table.notes.append(f"Read the largest file in the archive, {name!r}. --sheet picks another.")
     return table
 
 
-def _cell_text(cell: object) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
-
-
-def _parquet(file: BinaryIO, source: str, options: Options) -> Table:
-    import pyarrow.parquet
-
-    parquet = pyarrow.parquet.ParquetFile(file)
-    check_size(source, 8 * parquet.metadata.num_rows * parquet.metadata.num_columns)
-    frame = parquet.read().to_pandas()
-    if not isinstance(frame.index, pd.RangeIndex) or frame.index.step < 0:
-        frame = frame.reset_index()
-    frame.index = pd.RangeIndex(1, len(frame) + 1)
-    return Table(source, [Column(str(name), cells, decimal=options.decimal) for name, cells in frame.items()])
-
-
-def _npy(file: BinaryIO, source: str, options: Options) -> Table:
-    return _arrays({"column": np.load(file, allow_pickle=False)}, source)
-
-
-def _matlab(file: Any, source: str, options: Options) -> Table:
-    if scipy.io.matlab.matfile_version(file)[0] == 2:
-        raise InputError(f"{source} is in MATLAB's format 7.3. Save it with -v7.")
-    check_size(source, 8 * sum(math.prod(shape) for _, shape, _ in scipy.io.whosmat(file)))
-    file.seek(0)
-    variables: dict[str, Any] = {}
-    for name, value in scipy.io.loadmat(file, simplify_cells=True).items():
-        variables |= value if isinstance(value, dict) else {name: value}
-    return _arrays(variables, source)
-
-
-def _wav(file: BinaryIO, source: str, options: Options) -> Table:
-    rate, samples = scipy.io.wavfile.read(file)
-    table = _arrays({"channel": samples}, source)
-    clock = pd.Series(np.arange(len(samples)) / rate, table.columns[0].cells.index)
-    return replace(table, columns=[*table.columns, Column("time", clock)])
-
-
-def _arrays(arrays: Mapping[str, Any], source: str) -> Table:
-    """Vectors, and the series in matrices, which run along the longer side."""
-    vectors: dict[str, np.ndarray] = {}
-    for name, array in arrays.items():
-        if not isinstance(array, np.ndarray) or array.size < 2 or (array := array.squeeze()).ndim > 2:
-            continue
-        if array.dtype.names:
-            vectors |= {field: array[field] for field in array.dtype.names}
-        elif array.ndim == 1:
-            vectors[name] = array
-        elif min(array.shape) <= MOST_COLUMNS:
-            series = array.T if array.shape[0] >= array.shape[1] else array
-            vectors |= {f"{name} {place}": each for place, each in enumerate(series, 1)}
-    if not vectors:
-        raise InputError(f"{source} holds no vector or matrix.")
-    columns = []
-    for name, vector in vectors.items():
-        native = vector.astype(vector.dtype.newbyteorder("="), copy=False)
-        columns.append(Column(name, pd.Series(native, pd.RangeIndex(1, len(vector) + 1), copy=False)))
-    return Table(source, columns)
-
-
-_READERS: dict[bytes, Callable[[BinaryIO, str, Options], Table]] = {
-    b"PK\x03\x04": _zip,
-    b"\xd0\xcf\x11\xe0": _workbook,
-    b"PAR1": _parquet,
-    b"\x93NUMPY": _npy,
-    b"MATLAB 5": _matlab,
-    b"MATLAB 7": _matlab,
-    b"RIFF": _wav,
-    b"RF64": _wav,
-}
+def _copied(stream: Any, target: Path, source: str) -> Path:
+    """A stream as a file, which every library can read, and pandas on all cores."""
+    with stream, target.open("wb") as file:
+        while block := stream.read(2**22):
+            check_size(source, file.tell() + len(block))
+            file.write(block)
+    return target

@@ -1,129 +1,233 @@
-"""Which columns of a table tell the time, and which are signals."""
+"""Which columns of a table tell the time, which are labels, and which are signals."""
 
+import itertools
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .clock import calendar_part, calendar_stamps, dated_stamps, stamps_of
-from .dates import is_clock, looks_like_time, names_a_zone
+from .clock import SAMPLE, Clock, assembled, calendar_parts, clock_of, holds_times, holds_zones
 from .numbers import holds_numbers, sample_of
 from .table import Column, Options, Table, plain
 
 # A column so named is the time, whatever it holds.
-_TIME_NAMES = {"time", "date", "datetime", "date time", "timestamp", "time stamp", "datum", "zeit", "fecha", "temps"}
+TIME_NAMES = {"time", "date", "datetime", "date time", "timestamp", "time stamp", "datum", "zeit", "fecha", "temps"}
 # A column with one of these words in its name is the time if it keeps rising or falling.
-_TIME_WORDS = _TIME_NAMES | {"t", "ts", "s", "ms", "sec", "seconds", "minutes", "hours", "days", "elapsed", "epoch"}
-_TIME_WORDS |= {"year", "month", "week", "day", "hour", "minute", "second", "period", "quarter", "jahr", "age"}
-_COUNTERS = {"index", "idx", "id", "i", "n", "no", "nr", "row", "sample", "step", "frame", "record", "unnamed 0"}
-_SECONDS_SINCE_1973 = 1e8
+_TIME_WORDS = TIME_NAMES | {"times", "elapsed", "epoch", "ts", "age", "millis", "micros"}
+# So is one whose name has only such words. With others, as in "pump hours", it may be a meter.
+_UNIT_WORDS = {"t", "s", "ms", "sec", "seconds", "minutes", "hours", "days", "weeks", "months", "years", "yr"}
+_UNIT_WORDS |= {"year", "month", "week", "day", "hour", "minute", "second", "period", "quarter", "jahr", "decimal"}
+_COUNTERS = {"index", "idx", "id", "i", "n", "no", "nr", "row", "sample", "step", "frame", "record", "unnamed"}
+_EPOCH_WORDS = {"trial", "epoch", "subject", "participant", "session", "run", "country"}
+# A column of whole numbers with such a name is a label.
+_LABEL_WORDS = _EPOCH_WORDS | {"id", "code", "station", "site", "sensor", "channel", "firm"}
 
 
-@dataclass(frozen=True)
-class Roles:
-    """A table's candidate signals, and its time: numbers or datetime64, from the column called `clock`."""
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Signals that share their rows, with those rows' labels, their time, and a number for the epoch of each."""
 
+    table: Table
     signals: list[Column]
-    clock: str = ""
-    stamps: np.ndarray | None = None
-    zoned: bool = False
+    labels: list[Column]
+    clock: Clock | None
+    epochs: np.ndarray | None
 
 
-def roles_of(table: Table, options: Options, asked: Collection[Column]) -> Roles:
-    """Tell time and index columns from signals. A column in `asked` is a signal, whatever it looks like."""
-    free = [column for column in table.columns if column not in asked and len(column.cells)]
-    numeric = [column for column in free if holds_numbers(column)]
-    calendar = {part: column for column in free if (part := calendar_part(column, table))}
-    named = [column for column in free if plain(column.name) in _TIME_NAMES and sample_of(column.cells)]
-    counting = [column for column in numeric if _counts(column, table, len(numeric) + len(asked))]
-    signals = [column for column in numeric if column not in [*calendar.values(), *named, *counting]]
-    if options.time and options.time.lower() == "none":
-        return Roles(signals)
-    if options.time:
-        chosen = table.find(options.time)
-        return _timed(
-            [each for each in signals if each is not chosen], chosen, stamps_of(chosen, table, options), table
-        )
-    if dated := [column for column in free if column not in numeric and _holds_times(column)]:
-        _check_one_date(dated, [*signals, *asked], table, options)
-        return _timed(signals, dated[0], dated_stamps(dated, calendar, table, options), table)
-    if (stamps := calendar_stamps(calendar, table)) is not None:
-        return Roles(signals, ", ".join(column.name for column in calendar.values()), stamps)
+def groups_of(table: Table, options: Options, asked: Collection[Column]) -> list[Group]:
+    """The table's signals, by the clock that they are on. A column in `asked` is a signal, whatever it looks like."""
+    by_group: dict[str, list[Column]] = {}
+    for column in table.columns:
+        by_group.setdefault(column.group, []).append(column)
+    blocks = [part for each in by_group.values() for part in ([each] if options.time else _side_by_side(each))]
+    return [_group(columns, table, options, asked) for columns in blocks]
+
+
+def label_text(column: Column) -> "pd.Series[str]":
+    """A column of labels as text. A label that is written once holds for the empty cells below it."""
+    codes, distinct = pd.factorize(column.cells.ffill())
+    texts = [f"{each:.15g}" if isinstance(each, float) else str(each).strip() for each in distinct]
+    return pd.Series(pd.array([*texts, ""], "string[pyarrow]").take(codes), column.cells.index)
+
+
+def _group(columns: list[Column], table: Table, options: Options, asked: Collection[Column]) -> Group:
+    length = len(columns[0].cells)
+    time, by = (_named(key, table, length) for key in (options.time, options.by or table.by))
+    free = [column for column in columns if column not in asked and column not in by and length]
+    dated = list(filter(holds_times, free))
+    parts = calendar_parts([column for column in free if column not in dated], table)
+    rest = [column for column in free if column not in dated and column not in parts.values()]
+    named = [column for column in rest if plain(column.name) in TIME_NAMES and sample_of(column.cells)]
+    rest = [column for column in rest if column not in named and column not in time]
+    numeric = {column for column in rest if holds_numbers(column) and not holds_zones(column) and not _is_label(column)}
+    counting = [column for column in rest if column in numeric and _counts(column, column is columns[0], bool(dated))]
+    labels = [column for column in rest if column not in numeric]
+    numeric -= set(counting)
+    if len(time) == 1 and not holds_times(time[0]):
+        clock: Clock | None = clock_of(time[0], table, options)
+    elif time:
+        dated = list(filter(holds_times, time))
+        clock = _calendar_clock(dated, calendar_parts(time, table), time, labels, table, options)
+    elif (options.time or "").lower() == "none":
+        clock = None
+    else:
+        if options.date_format and not dated:
+            dated, named = named[:1], named[1:]
+        clock = _calendar_clock(dated, parts, named, labels, table, options)
+        clock = clock or _counted_clock([*named, *_lone_part(parts, bool(by))], counting, table, options)
+    if not (by or clock or options.by):
+        # With no time that could show where one ends, a column of trials has to.
+        by = [each for each in labels if each.words & _EPOCH_WORDS and 1 < each.cells.nunique() <= length / 8]
+    epochs = None
+    if by:
+        # A hash is the same number in each of two files.
+        texts = pd.DataFrame({place: label_text(column).array for place, column in enumerate(by)})
+        epochs = pd.util.hash_pandas_object(texts, index=False).to_numpy()
+    table = replace(table, by=",".join(column.name for column in by))
+    return Group(table, [column for column in columns if column in numeric or column in asked], labels, clock, epochs)
+
+
+def _named(key: str | None, table: Table, length: int) -> list[Column]:
+    columns = [] if not key or key.lower() == "none" else [table.find(each) for each in table.split([key])]
+    return [column for column in columns if len(column.cells) == length]
+
+
+def _calendar_clock(
+    dated: list[Column],
+    parts: dict[str, Column],
+    named: list[Column],
+    labels: list[Column],
+    table: Table,
+    options: Options,
+) -> Clock | None:
+    # Beside a date, numbers that are called the time are the time of day, unless they never come round again.
+    for column in named:
+        if column not in [*dated, *parts.values()] and holds_numbers(column):
+            if _one_way(np.diff(_first_values(column, SAMPLE))) == 1:
+                return assembled(dated, parts, labels, table, options) if _is_finer(dated, column) else None
+            parts = {"hour": column} | parts
+    if not dated and (len(parts) < 2 or not {"year", "day", "day of year", "minute"} & parts.keys()):
+        return None
+    clock = assembled(dated, parts, labels, table, options)
+    sample = clock.stamps[:: max(1, len(clock.stamps) // SAMPLE)]
+    return None if len(sample) > 1 and np.all(sample == sample[0]) else clock
+
+
+def _is_finer(dated: list[Column], time: Column) -> bool:
+    """Whether the dates tell the rows apart about as well as a numeric time does."""
+    return any(each.cells.iloc[:SAMPLE].nunique() > 0.9 * time.cells.iloc[:SAMPLE].nunique() for each in dated)
+
+
+def _lone_part(parts: dict[str, Column], in_epochs: bool) -> list[Column]:
+    """On its own a year or a day is the time. So is an hour or a month that does not come round again."""
+    return [
+        column
+        for part, column in parts.items()
+        if (steps := np.diff(_first_values(column, SAMPLE))).any()
+        and (in_epochs or part in ("year", "day") or _one_way(steps) == 1)
+    ]
+
+
+def _counted_clock(named: list[Column], counting: list[Column], table: Table, options: Options) -> Clock | None:
     # A true time comes before a bare row number, which a sort may have left in any order.
-    for column in named or [each for each in counting if _is_time(each)]:
-        return _timed(signals, column, stamps_of(column, table, options), table)
+    for column in [*named, *filter(_is_named_as_time, counting)]:
+        return clock_of(column, table, options)
     for column in counting:
-        if not _is_counter(column) and np.median(np.diff(_first_values(column))) < 0:
+        values = _first_values(column)
+        if not _is_counter(column) and not 6.3e8 < values[0] < 3e9 and np.median(np.diff(values)) < 0:
             raise InputError(
                 f"{table.source}: column {column.name!r} keeps falling. If it is the time, and the newest row comes"
                 f" first, say --time {column.name!r}. If not, say --time none."
             )
     for column in sorted(counting, key=_is_counter):
-        return _timed(signals, column, stamps_of(column, table, options), table)
-    return Roles(signals)
+        # A packet's counter or an angle comes round again, and says nothing about the order.
+        if _one_way(np.diff(_first_values(column, SAMPLE))) == 1 or column.cells.is_unique or _is_counter(column):
+            return clock_of(column, table, options)
+    return None
 
 
-def _timed(signals: list[Column], clock: Column, stamps: np.ndarray, table: Table) -> Roles:
-    sample = sample_of(clock.cells)
-    if not len(stamps) or (pd.isna(stamps[0]) and pd.isna(stamps).all()):
-        raise InputError(
-            f"{table.source}: the time in column {clock.name!r}, such as {''.join(sample[:1])!r}, cannot be read."
-            " Give its --date-format, as in %d/%m/%Y, or --time none if the rows are even and the oldest comes first."
-        )
-    return Roles(signals, clock.name, stamps, names_a_zone(sample[0]))
+def _side_by_side(columns: list[Column]) -> list[list[Column]]:
+    """Series that stand side by side, each after a time of its own, as separate blocks of columns."""
+    clocks = [
+        place
+        for place, column in enumerate(columns)
+        if not column.words & {"max", "min", "peak", "end", "of"}
+        and (column.is_nameless or _is_named_as_time(column))
+        and (holds_times(column) or (_is_named_as_time(column) and _counts(column, True, False)))
+    ]
+    starts = [
+        place
+        for place in clocks[1:]
+        if _stem(columns[clocks[0]]) == _stem(columns[place])
+        and not columns[clocks[0]].cells.equals(columns[place].cells)
+        and place - 1 not in clocks
+        and any(map(holds_numbers, columns[place + 1 : place + 4]))
+    ]
+    return [columns[start:stop] for start, stop in itertools.pairwise([0, *starts, len(columns)])]
 
 
-def _check_one_date(dated: list[Column], signals: list[Column], table: Table, options: Options) -> None:
-    """Refuse series that stand side by side, each with dates of its own."""
-    days, place = [column for column in dated if not is_clock(sample_of(column.cells)[0])], table.columns.index
-    places = [place(signal) for signal in signals]
-    for other in days[1:]:
-        between = any(place(days[0]) < each < place(other) < max(places) for each in places)
-        if between and not np.array_equal(stamps_of(days[0], table, options), stamps_of(other, table, options), True):
-            raise InputError(
-                f"{table.source}: the dates in {days[0].name!r} and {other.name!r} differ. Put each series with"
-                " its dates in a file of its own, or name the column that holds for both with --time."
-            )
+def _stem(column: Column) -> set[str]:
+    return column.words & _TIME_WORDS or column.words & _UNIT_WORDS
 
 
-def _holds_times(column: Column) -> bool:
-    if column.cells.dtype.kind in "mM" or isinstance(column.cells.dtype, pd.PeriodDtype):
-        return True
-    sample = sample_of(column.cells)
-    return 2 * sum(map(looks_like_time, sample)) > len(sample)
-
-
-def _is_time(column: Column) -> bool:
-    return bool(_TIME_WORDS & set(plain(column.name).split()) or _first_values(column)[0] > _SECONDS_SINCE_1973)
+def _is_named_as_time(column: Column) -> bool:
+    return bool(column.words & _TIME_WORDS or (column.words and column.words <= _UNIT_WORDS))
 
 
 def _is_counter(column: Column) -> bool:
-    return plain(column.name) in _COUNTERS or column.name == "column 1"
+    return bool(column.words and column.words <= _COUNTERS) or column.name == "column 1"
+
+
+def _is_label(column: Column) -> bool:
+    if not column.words & _LABEL_WORDS or not column.words <= _LABEL_WORDS | _COUNTERS | {"number", "num", "parameter"}:
+        return False
+    values = _first_values(column, SAMPLE)
+    # "Sensor 1" is a signal, and so is a "sensor" that reads many different values.
+    limit = 16 if column.words <= {"sensor", "channel"} else len(values) / 2
+    return not (any(map(str.isdigit, column.name)) or np.any(values % 1)) and len(np.unique(values)) <= limit
 
 
 def _first_values(column: Column, count: int = 2000) -> np.ndarray:
-    cells = column.cells.iloc[:count]
-    numbers = cells if cells.dtype.kind != "O" else cells.astype("string").str.replace(",", ".")
-    return pd.to_numeric(numbers, errors="coerce").dropna().to_numpy(float)
+    cells = column.cells
+    if cells.dtype.kind not in "biuf":
+        cells = pd.to_numeric(cells.iloc[:count].astype("string").str.replace(",", "."), errors="coerce")
+    values = cells.array[:count].to_numpy(float, na_value=np.nan)
+    return np.asarray(values[np.isfinite(values)])
 
 
-def _counts(column: Column, table: Table, numeric_columns: int) -> bool:
-    """Whether a numeric column is a time or an index, by its name and by how it moves."""
-    name, steps = plain(column.name), np.diff(_first_values(column))
-    if len(steps) < 3 or not steps.any():
+def _one_way(steps: np.ndarray) -> float:
+    """The share of a column's moves that go in its usual direction."""
+    rising, falling = int(np.sum(steps > 0)), int(np.sum(steps < 0))
+    return float(max(rising, falling) / max(rising + falling, 1))
+
+
+def _counts(column: Column, is_leading: bool, has_dates: bool) -> bool:
+    """Whether a numeric column is a time or an index. One that merely grows, such as a meter, is neither."""
+    values = _first_values(column)
+    steps = np.diff(values)
+    if np.count_nonzero(steps) < 3:
         return False
-    one_way, leading = max(np.mean(steps > 0), np.mean(steps < 0)), column is table.columns[0]
-    hinted = name in _COUNTERS or _is_time(column)
-    if _even(steps) or (hinted and one_way > 0.9 and (leading or name not in ("t", "s", "i", "n"))):
+    is_one_way, is_named = _one_way(steps) > 0.8, _is_named_as_time(column)
+    if is_one_way and _even(steps, 0.02 if is_named or (is_leading and column.is_nameless) else 1e-4):
         return True
-    # Shuffled, a clock still has one row for each tick.
-    if (hinted or _is_counter(column)) and _even(np.diff(np.sort(_first_values(column, len(column.cells))))):
-        return True
-    return bool(leading and numeric_columns > 2 and one_way == 1 and len(steps) >= 20)
+    if is_one_way and is_leading and len(steps) >= 20 and not has_dates:
+        # Rounded or jittered stamps stay near a straight line, from which a meter wanders off.
+        line = np.linspace(values[0], values[-1], len(values))
+        is_since_1970 = column.is_nameless and 6.3e8 < values[0] < 3e9
+        if is_since_1970 or (column.is_nameless and np.abs(values - line).max() < abs(line[1] - line[0]) / 2):
+            return True
+    if not (is_named or _is_counter(column)) or (column.is_nameless and np.any(values % 1)):
+        return False
+    if is_one_way and not column.is_nameless and (is_leading or not column.words <= {"t", "s", "i", "n"}):
+        # A clock that runs only while a pump does is a meter. In a panel, though, the time stands still too.
+        return not has_dates or _is_counter(column) or (bool(column.words & _TIME_WORDS) and _even(steps, 0.45))
+    # Shuffled, or in a panel, a clock still has its ticks evenly spaced and equally often.
+    ticks, counts = np.unique(_first_values(column, len(column.cells)), return_counts=True)
+    return len(ticks) > 3 and _even(np.diff(ticks), 0.02) and _even(counts, 0) and (is_named or counts.max() < 3)
 
 
-def _even(steps: np.ndarray) -> bool:
+def _even(steps: np.ndarray, tolerance: float) -> bool:
     usual = np.median(steps)
-    return bool(usual and np.mean(np.abs(steps - usual) <= 0.02 * abs(usual)) >= 0.9)
+    return bool(usual and np.mean(np.abs(steps - usual) <= tolerance * abs(usual)) >= 0.9)

@@ -1,114 +1,134 @@
 """Delimited text: its encoding, separator and decimal mark are read off its first lines."""
 
 import csv
-import os
 import re
 import warnings
-from typing import BinaryIO
+from collections import Counter
+from pathlib import Path
+from typing import Any
 
-import charset_normalizer
+import chardet
 import pandas as pd
 
 from ..errors import InputError
 from .body import table_of
-from .layout import COMMENT, Row, find_layout, is_filler, kind_of
-from .numbers import decimal_mark, holds_numbers, readings
+from .layout import COMMENT, Layout, Row, find_layout, is_filler, kind_of
+from .numbers import decimal_mark, holds_numbers, is_value, readings
 from .table import Options, Table
 
-_HEAD_BYTES, _HEAD_LINES = 2**18, 1000
-# In order of preference: almost any bytes are valid Windows-1252.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# In order of preference, where two fit equally well. A blank stands for any run of white space.
-_SEPARATORS = "\t;|, "
-# Up to here, stray bytes of another encoding are forgiven. That costs pandas its fastest route.
-_SMALL_BYTES = 2 * 10**7
+_HEAD_BYTES, _MAX_HEAD_BYTES, _HEAD_LINES = 2**18, 2**23, 3000
+# In order of preference, where two fit equally well.
+_SEPARATORS = "\t;|,"
+_ABSENT = ["", "NaN", "nan", "NA", "NAN", "N/A", "#N/A", "null", "NULL", "MM", "..", ":", "-", "?"]
 
 
-def read_text(file: BinaryIO, source: str, size: int, options: Options) -> Table:
+def read_text(path: Path, source: str, options: Options) -> Table:
     """The table in a text file."""
-    head = file.read(_HEAD_BYTES) + file.readline(_HEAD_BYTES)
-    head += file.read(len(head) % 2)
-    valid = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    decoded = min(valid, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if decoded is None or re.search(r"[\x00-\x08]", text := str(decoded)):
-        raise InputError(f"{source} is a binary file, not a table of text. If it is compressed, unpack it.")
-    lines = re.split(r"\r\n|\r|\n", text.lstrip("\ufeff"), maxsplit=_HEAD_LINES)
-    lines = lines[:-1] if len(lines) > _HEAD_LINES or (len(head) < size and len(lines) > 1) else lines
+    head, tail = _ends_of(path)
+    # Rows of plain numbers say nothing about the encoding, and would drown the few lines that do.
+    telling = b"".join(line for line in head.splitlines(True) if re.search(rb"[\x00-\x08\x80-\xff]", line))
+    guess = chardet.detect(
+        telling.replace(b"\x1b", b""), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+    )
+    if not (encoding := guess["encoding"]):
+        raise InputError(f"{source} is a binary file, in a format that is not read. Export it as CSV.")
+    lines = re.split(r"\r\n|\r|\n", head.decode(encoding, "replace").lstrip("\ufeff"), maxsplit=_HEAD_LINES)
+    lines = lines[:-1] if len(lines) > _HEAD_LINES or (len(head) < path.stat().st_size and len(lines) > 1) else lines
     try:
-        separator = max(_SEPARATORS, key=lambda each: _fitness(lines, each))
+        separator = _separator(lines)
         rows = _split(lines, separator)
     except csv.Error as error:
         raise InputError(f"{source} is not a table: {error}.") from error
     layout = find_layout(rows, source)
-    if separator == " ":
-        rows[: layout.start] = [
-            _names_in(line, row, layout.width) for line, row in zip(lines, rows[: layout.start], strict=False)
-        ]
+    above = [
+        _names_in(line, row, separator, layout.width) for line, row in zip(lines, rows[: layout.start], strict=False)
+    ]
+    if above != rows[: layout.start] and len(rows) == len(lines):
+        rows[: layout.start] = above
         layout = find_layout(rows, source)
-    cells = [cell for row in rows[layout.start :] if not is_filler(row) for cell in row][:2000]
+    cells = [cell for row in rows[layout.start :][:1000] if not is_filler(row) for cell in row[:100]][:2000]
     decimal = options.decimal or decimal_mark(cells)
     # Among commas or blanks, a point that could be read either way is a decimal point.
     if decimal is None and separator in ", " and not any("," in cell and readings(cell) for cell in cells):
         decimal = "."
+    # A legend below the table may have more cells than the table has.
+    ragged = [len(line.split(separator.strip().encode() or None)) for line in tail.splitlines()]
+    width = max([*map(len, rows[layout.start :]), *(count for count in ragged if count < layout.width + 200)])
+    frame = _parsed(path, source, encoding, separator, decimal, layout, width)
     first_line = 1 + sum(1 + sum(cell.count("\n") for cell in row) for row in rows[: layout.start])
-    file.seek(0)
+    frame.index = pd.RangeIndex(first_line, first_line + len(frame))
+    table = table_of(frame, layout, source, "line", decimal)
+    if separator == " ":
+        _check_no_cell_is_lost(table, layout)
+    return table
+
+
+def _ends_of(path: Path) -> tuple[bytes, bytes]:
+    """The file's beginning, with at least a few dozen lines however long they are, and its end."""
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+        while max(map(head.count, b"\r\n")) < 30 and len(head) < _MAX_HEAD_BYTES and (more := file.read(len(head))):
+            head += more
+        file.seek(max(len(head), path.stat().st_size - 2**16))
+        return head, file.read()
+
+
+def _parsed(
+    path: Path, source: str, encoding: str, separator: str, decimal: str | None, layout: Layout, width: int
+) -> pd.DataFrame:
+    # In the first column "NaN" stays text for now, which tells a row of missing values from a blank row.
+    # Among blanks it stays so in the last column too, where an empty cell means that the row is short.
+    numeric = {place for place, kind in layout.expected.items() if kind == "number"}
+    numeric -= {0, layout.width - 1} if separator == " " else {0}
+    absent: Any = {place: _ABSENT if place in numeric else [""] for place in range(width)}
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame = pd.read_csv(
+            return pd.read_csv(
                 # Given a path, pandas parses a large file on all cores.
-                os.path.abspath(path)
-                if isinstance(path := getattr(file, "name", 0), str) and os.path.isfile(path)
-                else file,
+                path.absolute(),
                 compression=None,
-                encoding=decoded.encoding,
-                encoding_errors="replace" if size <= _SMALL_BYTES else "strict",
+                encoding=encoding,
+                encoding_errors="replace",
                 sep=r"\s+" if separator == " " else separator,
                 decimal="," if decimal == "," != separator else ".",
                 dtype=None if decimal == "." or (decimal and separator != ",") else str,
                 header=None,
-                names=range(max(map(len, rows[layout.start :]), default=1)),
+                names=range(width),
                 skiprows=layout.start,
                 skip_blank_lines=False,
                 skipinitialspace=True,
-                # "NaN" stays text for now, which tells a row of missing values from a blank row.
                 keep_default_na=False,
-                na_values=[""],
+                na_values=absent,
             )
-    except UnicodeError as error:
-        raise InputError(
-            f"{source} begins as {decoded.encoding} and goes on in another encoding. Save it as UTF-8."
-        ) from error
     except ValueError as error:
         raise InputError(f"{source} is not a table: {str(error).rpartition('C error: ')[2].strip()}.") from error
-    frame.index = pd.RangeIndex(first_line, first_line + len(frame))
-    if decimal == "," != separator:
-        _restore_commas(frame)
-    table = table_of(frame, layout, source, "line", decimal)
-    last = table.columns[layout.width - 1]
-    if separator == " " and holds_numbers(last) and last.cells.hasnans:
+
+
+def _check_no_cell_is_lost(table: Table, layout: Layout) -> None:
+    """Among blanks an empty cell leaves no trace, and the values after it would slide into the wrong columns."""
+    if (
+        len(table.columns) >= layout.width
+        and holds_numbers(last := table.columns[layout.width - 1])
+        and last.cells.hasnans
+    ):
         raise InputError(
-            f"{source} lacks a cell in {table.rows(last.cells.index[last.cells.isna()])}, and blanks do not show which."
-            " Write NaN for a missing value."
+            f"{table.source} lacks a cell in {table.rows(last.cells.index[last.cells.isna()])}, and blanks do not show"
+            " which. Write NaN for a missing value."
         )
-    return table
 
 
-def _names_in(line: str, row: Row, width: int) -> Row:
-    """A blank-separated row above the data, whose names may have blanks in them. One that cannot fit is left empty."""
+def _names_in(line: str, row: Row, separator: str, width: int) -> Row:
+    """A row above the data, divided into `width` names if it can be. A header may have a separator of its own."""
     bare = COMMENT.sub("", line, 1).strip() if is_filler(row) else line.strip()
-    if len(bare.split()) <= width or '"' in line:
+    if separator == " " and (len(bare.split()) <= width or '"' in line):
         # In "# x y" the mark is no cell.
-        return [row[0] + row[1], *row[2:]] if len(row) > 1 and COMMENT.fullmatch(row[0]) else row
-    for gaps in (r"\s{2,}|\t", r"\s+(?![(\[\s])"):
-        if len(cells := re.split(gaps, bare)) == width:
-            return cells
-    return [""]
-
-
-def _restore_commas(frame: pd.DataFrame) -> None:
-    """pandas parses a long file in pieces, so a column with text in one piece has floats from the others."""
-    for name in frame.columns[frame.dtypes == "object"]:
-        frame[name] = frame[name].map(lambda cell: repr(cell).replace(".", ",") if isinstance(cell, float) else cell)
+        row = [row[0] + row[1], *row[2:]] if len(row) > 1 and COMMENT.fullmatch(row[0]) else row
+    if len(row) == width or (separator != " " and len(row) > 1):
+        return row
+    for gaps in (r"\s{2,}|\t", r"\s*[,;]\s*", r"\s+(?![(\[\s])"):
+        if len(cells := re.split(gaps, bare)) == width and (separator == " " or is_filler(row)):
+            return ["#" * is_filler(row) + cells[0], *cells[1:]]
+    return [""] if len(row) > width else row
 
 
 def _split(lines: list[str], separator: str) -> list[Row]:
@@ -118,15 +138,37 @@ def _split(lines: list[str], separator: str) -> list[Row]:
     return [[cell.strip() for cell in row] or [""] for row in reader]
 
 
-def _fitness(lines: list[str], separator: str) -> tuple[float, bool]:
-    """The share of cells that make sense under a separator, and whether it separates anything."""
-    body = [line for line in lines if line.strip() and not COMMENT.match(line)]
-    rows = _split(body[len(body) // 2 :][-20:], separator)
-    cells = [cell for row in rows for cell in row[:200] if cell]
-    merit = sum(-1 if re.search("[;\t]", cell) else kind_of(cell) != "text" for cell in cells) / max(len(cells), 1)
-    if not any(map(readings, cells)):
-        return -1.0, False
-    # "1,5" is one number under a header with no comma, and otherwise two.
-    if separator == "," and body and not any("," in line for line in body if kind_of(line[:1]) == "text"):
-        return merit, all(kind_of(line.strip()[:1]) != "text" for line in body[:1])
-    return merit, any(len(row) > 1 for row in rows)
+def _separator(lines: list[str]) -> str:
+    """The mark that divides the rows into most values. Blanks count only where no mark does that, since they hide an
+    empty cell."""
+    filled = [line for line in lines if line.strip() and not COMMENT.match(line)]
+    body = [line for line in filled if re.search(r"\d", line)]
+    body = body[len(body) // 4 :]
+    body = body[:: len(body) // 20 + 1]
+    words = [line for line in lines[:200] if kind_of(COMMENT.sub("", line, 1).strip("\"' \t")[:1]) == "text"]
+    merits = {}
+    for mark in _SEPARATORS:
+        rows = _split(body, mark)
+        width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+        cells = [cell for row in rows if len(row) == width for cell in row[:200]]
+        crowded = sum(map(_is_several, cells))
+        is_named = any(line.count(mark) == width - 1 and line not in body for line in words)
+        # Tabs that only line columns up vary in number, and "1,5" under a header with no comma is one number.
+        is_aligning = mark == "\t" and count < 0.8 * len(rows) and not is_named
+        is_decimal = mark == "," and width == 2 and filled[0] in words and not any("," in line for line in words)
+        if (
+            width > 1
+            and any(map(is_value, cells))
+            and not (is_aligning or is_decimal or (crowded > count / 2 and not is_named))
+        ):
+            merits[mark] = sum(kind_of(cell) != "text" or is_value(cell) for cell in cells) / len(
+                cells
+            ) - crowded / len(cells)
+    return max(merits, key=merits.__getitem__, default=" ")
+
+
+def _is_several(cell: str) -> bool:
+    """Whether a cell is several values that another separator would divide."""
+    parts = re.split(r"[\s;|]+|,(?=\s|$)", cell[:200])
+    parts = parts if len(parts) > 1 else cell[:200].split(",")
+    return kind_of(cell) == "text" and sum(kind_of(part) in ("number", "time") for part in parts) > 1

@@ -147,8 +147,9 @@ def test_every_clock_is_no_signal_and_guards_the_order(clock):
     backwards = read(CLOCKS[clock][::-1].to_csv(index=False))
     assert_clean(backwards)
     assert "newest row comes first" in backwards.notes[0]
-    with pytest.raises(bench.InputError, match="gap before line 42"):
-        read(CLOCKS[clock].drop([40, 41]).to_csv(index=False))
+    holed = read(CLOCKS[clock].drop([40, 41]).to_csv(index=False))
+    assert list(holed.breaks) == [40]
+    assert "gap before line 42" in holed.notes[0]
 
 
 @given(
@@ -172,12 +173,6 @@ def changed(row, line):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (changed(9, [LINES[9]] * 2), "repeated in line 12.*--gaps longest"),
-        (joined(HEADER, *LINES[:9], LINES[10], LINES[9], *LINES[11:]), "out of order at line 12"),
-        (changed(9, [",1,2"]), "missing or unreadable in line 11"),
-        (changed(9, ["2021-01-10,,2"]), "'rain' has missing values in line 11.*--gaps interpolate"),
-        (changed(9, ["2021-01-10,-9999,2"]), "'rain' has missing values in line 11"),
-        (joined("x,y", *["1,2", "3,1"] * 9, "NaN,NaN", "2,2"), "missing values in line 20"),
         (changed(9, ["2021-01-10,wet,2"]), "text where a number belongs, in line 11: 'wet'"),
         (changed(0, ["2021-01-01,wet,2"]), "in line 2: 'wet'"),
         (changed(9, ["2021-01-10,1,5,2"]), "more than its usual 3 cells in line 11"),
@@ -187,12 +182,7 @@ def changed(row, line):
         (joined("a;b", *["1.234;5", "987;6"] * 5), "--decimal"),
         (saved(lambda file: np.savez(file, a=RAIN, b=FLOW[1:])), "need one length"),
         (stamped(4200 - np.arange(N), "battery").to_csv(index=False), "'battery' keeps falling.*--time none"),
-        (changed(9, ["2021-01-10,9999.9,2"]), "missing values in line 11.*9999.9"),
         (changed(9, ["2021-01-10,,2"]).replace(",", " "), "lacks a cell in line 11"),
-        (
-            FRAME.assign(later=DAYS.shift(5))[["date", "rain", "later", "flow"]].to_csv(index=False),
-            "dates in .* differ",
-        ),
         ("", "is empty"),
         ("a,b\n", "no numbers"),
         (bytes(range(256)) * 9, "binary"),
@@ -228,7 +218,7 @@ def test_two_files_are_joined_on_time():
     pair = read_pair(["a.csv", "b.csv"], None, None, Options())
     np.testing.assert_array_equal([pair.x, pair.y], [RAIN[3:-2], FLOW[3:-2]])
     FRAME[["date", "flow"]].drop(20).to_csv("b.csv", index=False)
-    assert "2021-01-21" in command("infer", "a.csv", "b.csv").stderr
+    assert "2021-01-21" in read_pair(["a.csv", "b.csv"], None, None, Options()).notes[-1]
 
 
 def test_a_file_past_the_limit_is_refused_unread():
