@@ -46,7 +46,7 @@ class Report:
         networks = (true_relations(cube) == Relation.NETWORK).any(axis=1)
         scorers = {"Overall": whole}
         if networks.any() and not networks.all():
-            tried = whole.attempted.any(axis=2)
+            tried = np.count_nonzero(whole.attempted, axis=2)
             scorers = {
                 title: Scorer(cube.isel({"condition": part, METHOD: tried[:, part].any(axis=1)}))
                 for title, part in {"Pairs": ~networks, "Networks": networks}.items()

@@ -1,5 +1,6 @@
 """A report's tables in LaTeX, narrow enough for the class ``article``."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -25,8 +26,8 @@ _ESCAPES = {letter: f"\\{letter}" for letter in "&%$#_{}"} | {
     "½": "1/2",
     "→": r"$\to$",
 }
-# The text's width, the gap between columns and a column of long names, in points. Then the rows that fit on a page.
-_WIDTH, _GAP, _NAME_WIDTH, _ROWS = 340, 6, 110, 48
+# The text's width, the gaps between columns and a column of long names, in points. Then the lines that fit on a page.
+_WIDTH, _GAPS, _NAME_WIDTH, _LINES = 343, (8, 6, 4), 110, 48
 
 
 def latex(report: Report) -> str:
@@ -42,10 +43,12 @@ def _floats(table: TextTable, notes: list[str]) -> Iterator[str]:
     label = re.sub(r"[^a-z0-9]+", "-", table.title.rpartition(", in ")[0].lower())
     # A heading may break after any hyphen or colon.
     table = replace(table, headers=[re.sub(r"(?<=[-:])(?=\w)", " ", heading) for heading in table.headers])
-    wide = list(table.fitted(_WIDTH, _GAP, _column_width))
-    parts = [
-        replace(part, rows=part.rows[row : row + _ROWS]) for part in wide for row in range(0, len(part.rows), _ROWS)
-    ]
+    # The columns move closer together if that saves a part.
+    wide, gap = min(
+        ((list(table.fitted(_WIDTH, gap, _column_width)), gap) for gap in _GAPS), key=lambda each: len(each[0])
+    )
+    step = _LINES // max(1, max(math.ceil(_width(cell) / _NAME_WIDTH) for row in table.rows or [[""]] for cell in row))
+    parts = [replace(part, rows=part.rows[row : row + step]) for part in wide for row in range(0, len(part.rows), step)]
     for number, part in enumerate(parts, 1):
         head = [
             r"\shortstack[{}]{{{}}}".format(
@@ -62,7 +65,7 @@ def _floats(table: TextTable, notes: list[str]) -> Iterator[str]:
             r"\centering",
             rf"\caption{{{_plain(table.title)}{', continued' * (number > 1)}.}}",
             rf"\label{{tab:{label}{f'-{number}' * (number > 1)}}}",
-            r"\smallskip\footnotesize\setlength{\tabcolsep}{3pt}",
+            rf"\smallskip\footnotesize\setlength{{\tabcolsep}}{{{gap // 2}pt}}",
             rf"\begin{{tabular}}{{@{{}}{columns}{'r' * (len(head) - part.left)}@{{}}}}",
             r"\toprule",
             " & ".join(head) + r" \\",

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -7,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from support import assert_same_results, command, plugin, wait_until
+from support import ROOT, assert_same_results, command, plugin, wait_until
 
 import bench
 from bench.running import fingerprints
@@ -140,3 +141,10 @@ def test_a_lost_scheduler_leaves_the_finished_trials():
         with pytest.raises(bench.InputError, match=r"could not go on.*cube\.nc"):
             bench.run("slow", "white", trials=500, plugins=[file], client=client, out="cube.nc")
     assert set(bench.load("cube.nc")["status"].to_numpy().ravel()) == {0, 4}
+
+
+def test_the_slurm_recipe_retires_its_workers_in_time_and_leaves_memory_to_spare():
+    recipe = re.search(r"(?s)cluster = SLURMCluster\((.*?)\.\.\. \)", (ROOT / "docs" / "clusters.md").read_text())[1]
+    options = eval(f"dict({recipe.replace('...', '')})")
+    script = pytest.importorskip("dask_jobqueue.slurm").SLURMJob("tcp://127.0.0.1:1", **options).job_script()
+    assert all(part in script for part in ("-t 02:00:00", "--lifetime 105m", "--nthreads 16", "--mem=38G"))

@@ -1,6 +1,7 @@
 """The manual's `sh` and `python` blocks run, in order. A block that begins with a file's name is that file."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -76,3 +77,9 @@ def test_every_built_in_is_in_the_manual_and_on_the_leaderboards():
         board = (ROOT / "results" / f"{group}.md").read_text("utf-8")
         assert all(f"| {each.name} " in board for each in methods)
         assert all(f"`{each.name}`" in manual for each in registry.groups[group])
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    page = runpy.run_path(ROOT / "tests" / "project" / "reference.py")["reference"]()
+    assert page == (ROOT / "docs" / "api.md").read_text("utf-8"), "Run nox -s reference."
+    assert all(f"bench.{name}" in page for name in bench.__all__)
