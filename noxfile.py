@@ -9,9 +9,11 @@ import nox
 nox.options.sessions = ["lint", "types", "tests"]
 nox.options.reuse_existing_virtualenvs = True
 
-RESULTS, STUDIES = Path("results"), Path("studies/leaderboards")
+RESULTS, RUNS, STUDIES = Path("results"), Path("results/runs"), Path("studies/leaderboards")
 # These take a tenth of a second or more for a pair, so they run on the first of each condition's draws only.
 SLOW_METHODS, SLOW_TRIALS = "stability-iqc,pcmci", "20"
+# The groups that ask which way a link runs. They have the slow methods too, and stand in the README.
+DIRECTION = ["measured", "stress", "synthetic"]
 
 
 @nox.session
@@ -54,9 +56,16 @@ def mutants(session):
 
 @nox.session
 def speed(session):
-    """Measure speed beside the peers, and rewrite docs/speed.md. Arguments: peers, runs, commands, growth."""
+    """Measure speed beside the peers, and rewrite docs/speed.md. Arguments: peers, graphs, runs, commands, growth."""
     session.install("-e", ".[test]", "benchopt")
     session.run("python", "tests/speed/measure.py", *session.posargs)
+
+
+@nox.session
+def reference(session):
+    """Rewrite docs/api.md from the docstrings."""
+    session.install("-e", ".")
+    session.run("python", "tests/project/reference.py")
 
 
 @nox.session
@@ -75,27 +84,24 @@ def fit(session):
 
 @nox.session
 def leaderboard(session):
-    """Run the three studies, and rewrite results/. Arguments: --methods A,B  --plugin FILE  --install PACKAGE."""
+    """Run the studies, and rewrite results/. Arguments: STUDY...  --methods A,B  --plugin FILE  --install PACKAGE."""
     parser = argparse.ArgumentParser(prog="nox -s leaderboard --")
+    parser.add_argument("studies", nargs="*", default=sorted(path.stem for path in STUDIES.glob("*.toml")))
     for option in ("--methods", "--plugin", "--install"):
         parser.add_argument(option, action="append", default=[])
     extra = parser.parse_args(session.posargs)
     session.install("-e", ".", "./examples/bench-pcmci", *extra.install)
-    plugins = [f"--plugin={file}" for file in extra.plugin]
-    runs = [[], ["--methods", SLOW_METHODS, "--trials", SLOW_TRIALS]]
-    runs += [["--methods", ",".join(extra.methods), *plugins]] * bool(extra.methods)
-    every_cube = []
-    for study in sorted(STUDIES.glob("*.toml")):
-        cubes = [RESULTS / "runs" / f"{study.stem}-{number}.nc" for number in range(len(runs))]
+    own = [["--methods", ",".join(extra.methods), *(f"--plugin={file}" for file in extra.plugin)]] * bool(extra.methods)
+    for study in extra.studies:
+        runs = [[], *[["--methods", SLOW_METHODS, "--trials", SLOW_TRIALS]] * (study in DIRECTION), *own]
+        for old in RUNS.glob(f"{study}-?.nc"):
+            old.unlink()
+        cubes = [RUNS / f"{study}-{number}.nc" for number in range(len(runs))]
         for options, cube in zip(runs, cubes, strict=True):
-            cube.unlink(missing_ok=True)
             # Status 1 means failed trials, which the leaderboard shows.
-            session.run("bench", "run", study, *options, "--out", cube, success_codes=[0, 1])
-        outputs = [RESULTS / f"{study.stem}.{suffix}" for suffix in ("md", "json")]
-        outputs.append(RESULTS / "runs" / f"{study.stem}.html")
+            session.run("bench", "run", STUDIES / f"{study}.toml", *options, "--out", cube, success_codes=[0, 1])
+        outputs = [RESULTS / f"{study}.md", RESULTS / f"{study}.json", RUNS / f"{study}.html"]
         session.run("bench", "report", *cubes, *(f"--out={path}" for path in outputs))
-        every_cube += cubes
-    session.run("bench", "report", *every_cube, "--out", RESULTS / "map.png")
-    session.run(
-        "python", "-m", "bench_studies.headline", "README.md", RESULTS / "runs", "measured", "stress", "synthetic"
-    )
+    cubes = [cube for study in DIRECTION for cube in sorted(RUNS.glob(f"{study}-?.nc"))]
+    session.run("bench", "report", *cubes, "--metric", "accuracy", "--out", RESULTS / "map.png")
+    session.run("python", "-m", "bench_studies.headline", "README.md", RUNS)

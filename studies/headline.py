@@ -1,4 +1,4 @@
-"""``python -m bench_studies.headline README FOLDER GROUP...``: rewrite the README's table from each group's cubes."""
+"""``python -m bench_studies.headline README FOLDER``: rewrite the README's tables from the leaderboards' cubes."""
 
 import re
 import sys
@@ -12,26 +12,36 @@ import bench
 
 from .markdown import markdown_table
 
+# For each table, its columns: the group's leaderboard, and the metric.
+TABLES = {
+    "direction": [("measured", "accuracy"), ("stress", "accuracy"), ("synthetic", "accuracy")],
+    "relations": [
+        (group, metric) for group in ("relations", "measured-relations") for metric in ("relation", "false_calls")
+    ],
+    "networks": [(group, metric) for group in ("networks", "measured-networks") for metric in ("auroc", "f1")],
+}
 
-def headline(cubes: Mapping[str, xr.Dataset]) -> str:
-    """Each competing method's accuracy and interval in each cube, best on average first."""
-    boards = {group: bench.leaderboard(cube).dropna(subset="rank") for group, cube in cubes.items()}
-    order = (
-        pd.DataFrame({group: board["accuracy"] for group, board in boards.items()})
-        .mean(axis=1)
-        .sort_values(ascending=False, kind="stable")
-    )
-    cell = "{accuracy:.1%} ({low:.1%}–{high:.1%})".format_map
-    rows = [
-        [method, *(cell(board.loc[method]).replace("%", "") for board in boards.values())] for method in order.index
-    ]
-    return markdown_table(["method", *(f"[{group}](results/{group}.md)" for group in cubes)], rows)
+
+def headline(cubes: Mapping[str, xr.Dataset], columns: list[tuple[str, str]]) -> str:
+    """Each competing method's score and 95% interval in each column, in the order of the first."""
+    cells = {}
+    for group, metric in columns:
+        board = bench.leaderboard(cubes[group], metric=metric).dropna(subset="rank")
+        heading = f"[{group}](results/{group}.md)" + f", `{metric}`" * (metric != "accuracy")
+        cells[heading] = board[[metric, "low", "high"]].apply(
+            lambda row: "{:.0f} ({:.0f}–{:.0f})".format(*100 * row), axis=1
+        )
+    table = pd.concat(cells, axis=1).fillna("")
+    return markdown_table(["method", *cells], table.reset_index().to_numpy().tolist())
 
 
 if __name__ == "__main__":
-    readme, folder, groups = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]
-    table = headline(
-        {group: bench.merge([bench.load(path) for path in sorted(folder.glob(f"{group}-?.nc"))]) for group in groups}
-    )
-    marked = r"(?s)(?<=<!-- headline -->\n).*(?=<!-- /headline -->)"
-    readme.write_text(re.sub(marked, lambda _: table, readme.read_text("utf-8")), "utf-8")
+    readme, folder = map(Path, sys.argv[1:])
+    text = readme.read_text("utf-8")
+    for name, columns in TABLES.items():
+        files = {group: sorted(folder.glob(f"{group}-?.nc")) for group, _ in columns}
+        if all(files.values()):
+            cubes = {group: bench.merge(list(map(bench.load, paths))) for group, paths in files.items()}
+            before, after = re.split(rf"(?s)(?<=<!-- {name} -->\n).*(?=<!-- /{name} -->)", text)
+            text = before + headline(cubes, columns) + after
+    readme.write_text(text, "utf-8")

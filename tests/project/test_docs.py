@@ -11,7 +11,7 @@ from support import ROOT, STORED_CUBE, command
 import bench
 from bench.plugins.parameters import parameters_of
 from bench.plugins.registry import load_registry
-from bench_studies.headline import headline
+from bench_studies.headline import TABLES, headline
 
 PAGES = sorted((ROOT / "docs").rglob("*.md"))
 
@@ -40,19 +40,24 @@ def test_the_readmes_real_result(real_data):
     assert command("infer", real_data / "gas_furnace" / "gas-furnace.csv").stdout.startswith(shown)
 
 
-def test_the_readmes_table_is_that_of_the_leaderboards():
-    rows = re.findall(
-        r"(?m)^\| ([\w-]+) \| (\d.*) \|$", (ROOT / "README.md").read_text("utf-8").partition("<!-- /headline")[0]
-    )
-    assert len(rows) > 12
-    for method, cells in rows:
-        for group, cell in zip(("measured", "stress", "synthetic"), cells.split(" | "), strict=True):
-            numbers = re.escape(cell.replace(" (", " | ").removesuffix(")"))
-            assert re.search(rf"\| {method} [^|]*\| {numbers} ", (ROOT / "results" / f"{group}.md").read_text("utf-8"))
+@pytest.mark.parametrize("name", TABLES)
+def test_the_readmes_tables_are_those_of_the_leaderboards(name):
+    table = re.search(rf"(?s)<!-- {name} -->\n(.*)<!-- /{name} -->", (ROOT / "README.md").read_text("utf-8"))[1]
+    rows = [line.strip("| ").split(" | ") for line in table.splitlines()[2:]]
+    assert len(rows) > 8
+    for method, *cells in rows:
+        for (group, metric), cell in zip(TABLES[name], cells, strict=True):
+            lines = (ROOT / "results" / f"{group}.md").read_text("utf-8").splitlines()
+            headings, row = (
+                next(line for line in lines if key in line).lower().split(" | ") for key in ("| rank", f"| {method} ")
+            )
+            assert float(row[headings.index(metric.replace("_", " "))]) == pytest.approx(
+                float(cell.split()[0]), abs=0.55
+            )
 
 
-def test_the_readmes_table_is_made_from_cubes():
-    assert "| granger-fast:lag=2 | 100.0 (" in headline({"stored": bench.load(STORED_CUBE)})
+def test_the_readmes_tables_are_made_from_cubes():
+    assert "| granger-fast:lag=2 | 100 (" in headline({"stored": bench.load(STORED_CUBE)}, [("stored", "accuracy")])
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.stem)
@@ -73,10 +78,16 @@ def test_every_built_in_is_in_the_manual_and_on_the_leaderboards():
         *distortions,
     ]:
         assert f"`{name}" in manual
-    for group in ("synthetic", "stress", "measured"):
-        board = (ROOT / "results" / f"{group}.md").read_text("utf-8")
-        assert all(f"| {each.name} " in board for each in methods)
-        assert all(f"`{each.name}`" in manual for each in registry.groups[group])
+    boards = {
+        group: (ROOT / "results" / f"{group}.md").read_text("utf-8") for each in TABLES.values() for group, _ in each
+    }
+    for each in methods:
+        groups = TABLES["networks" if isinstance(each, bench.GraphMethod) else "direction"]
+        assert all(f"| {each.name} " in boards[group] for group, _ in groups), each.name
+    for each in (each for group in boards for each in registry.groups[group]):
+        assert (
+            f"`{each.name}`" in manual or f"`{re.sub('(-simulated)?-(networks|relations)$', '', each.name)}`" in manual
+        )
 
 
 def test_the_reference_is_that_of_the_docstrings():

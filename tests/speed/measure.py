@@ -7,7 +7,7 @@ import warnings
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ["peers", "runs", "commands", "growth"]
+PARTS = ["peers", "graphs", "runs", "commands", "growth"]
 PAGE = Path(__file__).parents[2] / "docs" / "speed.md"
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ TIME_LIMIT = 30.0
 
 def welch_ratio(x, y, segment):
     sxx, syy = (signal.welch(each - each.mean(), nperseg=segment, detrend=False)[1] for each in (x, y))
-    return syy.sum() / sxx.sum() / np.mean(syy / sxx), sxx.sum() / syy.sum() / np.mean(sxx / syy)
+    coherence = abs(signal.csd(x, y, nperseg=segment)[1]) ** 2 / (sxx * syy)
+    return coherence, syy.sum() / sxx.sum() / np.mean(syy / sxx), sxx.sum() / syy.sum() / np.mean(sxx / syy)
 
 
 def granger_both_ways(x, y, lag=None):
@@ -84,7 +85,7 @@ def measure():
         # At scipy's default segment and at ours. The peer always gets the same one.
         for method in ("sic:segment=256", "sic"):
             segment = int(bench.infer(*noisy_pair(n), method).details["segment"])
-            peer = f"two `scipy.signal.welch` calls, segments of {segment:,}"
+            peer = f"two `scipy.signal.welch` calls and one `csd`, segments of {segment:,}"
             compare("", method, n, peer, partial(welch_ratio, segment=segment), 8)
     compare(
         "", "granger-fast:lag=10", 10**4, "`grangercausalitytests`, both ways", partial(granger_both_ways, lag=10), 30

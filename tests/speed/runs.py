@@ -3,11 +3,13 @@
 import tempfile
 from pathlib import Path
 
-from timing import command, duration, markdown_table, ratio_table, seconds
+from timing import command, duration, markdown_table, ratio_table, rounded, seconds
 
 import bench
 
 PLUGIN = """
+import sys
+
 import bench
 
 def trivial(x, y):
@@ -18,7 +20,8 @@ def white(rng, n: int = 1000):
 
 @bench.hookimpl
 def bench_methods():
-    return [bench.Method("trivial", trivial)]
+    echo = "import sys\\nfor line in sys.stdin: print('{\\"confidence\\": 1}', flush=True)"
+    return [bench.Method("trivial", trivial), bench.Method("program", bench.Program([sys.executable, "-c", echo]))]
 
 @bench.hookimpl
 def bench_datasets():
@@ -87,6 +90,8 @@ def measure():
             )
         ours = (rows[-1][1] - rows[-2][1]) / (sizes[-1] - sizes[-2])
 
+        program = (run("program", "white", 21_000, 1)[0] - run("program", "white", 1000, 1)[0]) / 20_000
+
         long_run = "sic,stability", "synthetic", 1000
         one, two, again = run(*long_run, 1)[0], run(*long_run, 2, "kept")[0], run(*long_run, 2, "kept")[0]
 
@@ -99,6 +104,7 @@ def measure():
         reporting = command("bench", "report", "cube.nc", "--out", "report.html", cwd=folder)[0]
     ratios = [
         ("one more trial of a trivial method, N = 1,000, journal on", ours, "the same in benchopt", peer, 50),
+        ("the same for a `bench.Program` that answers at once", program, "the same", peer, peer / 1e-3),
         ("two workers on 104,000 trials", two, "one worker", one, 1.7),
         ("that run again, wholly from the journal", again, "its first time", two, 10),
         (
@@ -130,11 +136,11 @@ def measure():
             [
                 f"{trials:,}",
                 duration(time),
-                f"{memory:.0f} MB",
-                f"{size:.1f} MB",
+                f"{rounded(memory)} MB",
+                f"{rounded(size)} MB",
                 duration(scoring),
                 duration(report),
-                f"{peak:.0f} MB",
+                f"{rounded(peak)} MB",
             ]
             for trials, time, memory, size, scoring, report, peak in rows
         ],

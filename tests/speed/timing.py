@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from bench.report.tables import duration
 from bench_studies.markdown import markdown_table
 
 BIN = Path(sys.executable).parent
@@ -81,19 +80,25 @@ def noisy_pair(n, seed=0):
     return x, y + 0.1 * y.std() * rng.standard_normal(n)
 
 
-def ratio_table(rows):
-    """Rows of what was timed, our time, the peer, its time, and the least ratio wanted."""
-    return markdown_table(
-        ["ours", "time", "peer", "time", "ratio", "target"],
-        [
-            [
-                what,
-                duration(ours),
-                peer,
-                duration(theirs),
-                f"{theirs / ours:,.{2 if theirs < 10 * ours else 0}f}×",
-                f"{target:.3g}×" + " **missed**" * bool(theirs / ours < target),
-            ]
-            for what, ours, peer, theirs, target in rows
-        ],
+def rounded(value):
+    """Two significant digits, which is all that repeats from one measurement to the next."""
+    return f"{float(f'{value:.2g}'):,g}"
+
+
+def duration(seconds):
+    size, unit = next(
+        ((size, unit) for size, unit in ((1, "s"), (1e-3, "ms")) if seconds >= 0.995 * size), (1e-6, "µs")
     )
+    return f"{rounded(seconds / size)} {unit}"
+
+
+def ratio_table(rows):
+    """Rows of what was timed, our time, the peer, its time, and the least ratio wanted. A miss is printed."""
+    for what, ours, _, theirs, target in rows:
+        if theirs / ours < target:
+            print(f"MISSED: {what} is at {theirs / ours:.3g}×, under {target:.3g}×.", file=sys.stderr)
+    cells = [
+        [what, duration(ours), peer, duration(theirs), f"{rounded(theirs / ours)}×"]
+        for what, ours, peer, theirs, _ in rows
+    ]
+    return markdown_table(["ours", "time", "peer", "time", "ratio"], cells)
