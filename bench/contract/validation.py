@@ -20,7 +20,7 @@ MAX_DETAILS = 200
 def as_series(values: ArrayLike, name: str) -> Array:
     """`values` as a finite float64 vector."""
     try:
-        if np.ma.is_masked(values):
+        if isinstance(values, np.ma.MaskedArray):
             values = np.ma.asarray(values, dtype=float).filled(np.nan)
         given = np.asarray(values)
         if given.dtype.kind in "cmM":
@@ -32,8 +32,8 @@ def as_series(values: ArrayLike, name: str) -> Array:
         raise InputError(f"{name} must be one-dimensional, but its shape is {series.shape}.")
     if not series.size:
         raise InputError(f"{name} is empty.")
-    if not np.isfinite(series).all():
-        bad = np.flatnonzero(~np.isfinite(series))
+    # A finite sum of squares is the quickest proof.
+    if not math.isfinite(np.vdot(series, series)) and (bad := np.flatnonzero(~np.isfinite(series))).size:
         raise InputError(f"{name} has {bad.size} NaN or infinite values, the first at index {bad[0]}.")
     return series
 
