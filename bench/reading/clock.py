@@ -284,15 +284,12 @@ def _times_of_day(
 
 
 def _as_hours(values: np.ndarray) -> np.ndarray:
-    """A column may count days, hours, minutes or seconds, or be HHMM or HHMMSS. The right reading just fills a day."""
-    readings = [24 * values, values, values / 60, values / 3600]
-    if not np.any((values % 100 >= 60) | (values % 1 > 0)):
+    """A column may count days or hours, be HHMM or HHMMSS, or count minutes or seconds. The first that fits holds."""
+    readings = [24 * values, values] if np.any(values % 1 > 0) else [values]
+    if not np.any((values % 100 >= 60) | (values // 100 % 100 >= 60) | (values % 1 > 0)):
         readings.append(values // 100 + values % 100 / 60)
-        if not np.any(values // 100 % 100 >= 60):
-            readings.append(values // 10_000 + values // 100 % 100 / 60 + values % 100 / 3600)
-        # Minutes or seconds that happen to end in 00 to 59 throughout are too few to fill a day.
-        readings[2:4] = []
-    return min(readings, key=lambda hours: (np.fmax.reduce(hours) > 24, abs(np.fmax.reduce(hours) - 24)))
+        readings.append(values // 10_000 + values // 100 % 100 / 60 + values % 100 / 3600)
+    return next((hours for hours in [*readings, values / 60] if np.fmax.reduce(hours) <= 24), values / 3600)
 
 
 def _unwrapped(seconds: np.ndarray) -> np.ndarray:

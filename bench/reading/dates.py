@@ -183,7 +183,7 @@ def _pattern_of(cell: str) -> _Pattern | None:
     month = next(filter(None, map(month_number, words[::-1])), 0)
     period = next((word[0] for word in words if word in ("q", "w", "day", "days")), "")
     runs = [in_bytes(run.span()) for run in re.finditer("0+", rest)]
-    is_packed = bool(runs) and _width(runs[0]) in (6, 8, 10, 12, 14)
+    is_packed = bool(runs) and runs[0][0] < 2 and _width(runs[0]) in (6, 8, 10, 12, 14)
     if is_packed:
         runs[:1] = [(runs[0][0], runs[0][0] + 4), *_pairs((runs[0][0] + 4, runs[0][1]))]
     count = {"d": 1, "q": 2, "w": 2}.get(period, 2 if month else 3)

@@ -32,15 +32,15 @@ _READERS: dict[bytes, Reader] = {
     rb"\xd0\xcf\x11\xe0": read_workbook,
     rb"PAR1": formats.read_parquet,
     rb"\x93NUMPY": formats.read_numpy,
-    rb"MATLAB 5": formats.read_matlab,
+    rb"MATLAB 5|[\0\x0a\x14\x1e\x28\x32]\0{3}.{8}\0{4}[\x02-\x40]\0{3}[A-Za-z]": formats.read_matlab,
     rb"MATLAB 7|\x89HDF|.{512}\x89HDF": formats.read_hdf5,
     rb"CDF[\x01\x02]": formats.read_netcdf,
     rb"(RIFF|RF64)....WAVE": formats.read_wav,
     rb"(0 {7}|\xffBIOSEMI).{160}\d\d.\d\d.\d{4}.\d\d.\d\d": formats.read_edf,
     rb"TDSm": formats.read_tdms,
-    rb"RDX\d\n|X\n\0\0\0": formats.read_r,
 }
 _NOT_READ = {
+    rb"RDX\d\n|X\n\0\0\0": "an R data file",
     rb"%PDF": "a PDF document",
     rb"SQLite format": "an SQLite database",
     rb"<stata_dta>": "a Stata file",

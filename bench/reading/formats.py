@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import statistics
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -57,22 +58,10 @@ def read_numpy(path: Path, source: str, options: Options) -> Table:
 
 
 def read_matlab(path: Path, source: str, options: Options) -> Table:
-    """MATLAB's formats 5 to 7."""
+    """MATLAB's formats 4 to 7."""
     check_size(source, 8 * sum(math.prod(shape) for _, shape, _ in scipy.io.whosmat(path, appendmat=False)))
     variables = scipy.io.loadmat(path, appendmat=False, simplify_cells=True)
     return table_of_arrays(dict(_flattened({n: each for n, each in variables.items() if n[:2] != "__"})), source)
-
-
-def read_r(path: Path, source: str, options: Options) -> Table:
-    """R's RData and RDS files."""
-    import rdata
-
-    def dates(days: Any, _: Any) -> Any:
-        return np.datetime64(0, "us") + durations(86_400 * np.ma.filled(np.ma.asarray(days, float), np.nan))
-
-    classes = {**rdata.conversion.DEFAULT_CLASS_MAP, "Date": dates, "POSIXct": lambda at, _: dates(at / 86_400, _)}
-    loaded = rdata.conversion.convert(rdata.parser.parse_file(path), classes)
-    return table_of_arrays(dict(_flattened(loaded if isinstance(loaded, Mapping) else {"column": loaded})), source)
 
 
 def read_hdf5(path: Path, source: str, options: Options) -> Table:
@@ -86,10 +75,8 @@ def read_hdf5(path: Path, source: str, options: Options) -> Table:
         found = {name: item for name, item in found.items() if isinstance(item, h5py.Dataset) and name[0] != "#"}
         if any(item.external or item.is_virtual for item in found.values()):
             raise InputError(f"{source} keeps its data in other files, which are not read.")
-        if any("DIMENSION_LIST" in item.attrs for item in found.values()) and any(
-            map(_is_netcdf, [file, *found.values()])
-        ):
-            return read_netcdf(path, source, options, "h5netcdf")
+        if groups := [item.parent.name for item in found.values() if "DIMENSION_LIST" in item.attrs]:
+            return read_netcdf(path, source, options, statistics.mode(groups))
         check_size(source, sum(max(8, item.dtype.itemsize) * (item.size or 0) for item in found.values()))
         arrays = {}
         for name, item in found.items():
@@ -101,20 +88,16 @@ def read_hdf5(path: Path, source: str, options: Options) -> Table:
     return table_of_arrays(arrays, source)
 
 
-def read_netcdf(path: Path, source: str, options: Options, engine: str = "scipy") -> Table:
-    """The variables along the time, in the file's root or else in the group that has most."""
+def read_netcdf(path: Path, source: str, options: Options, group: str | None = None) -> Table:
+    """The variables along the time, in a netCDF-3 file or in a `group` of a netCDF-4 file."""
     import xarray
 
-    groups = xarray.open_groups(path, engine=engine, decode_times=False, decode_timedelta=False)
-    try:
-        dataset = max(groups.values(), key=lambda group: len(group.data_vars))
+    where: Any = {"engine": "h5netcdf", "group": group} if group else {"engine": "scipy"}
+    with xarray.open_dataset(path, decode_times=False, decode_timedelta=False, **where) as dataset:
         # Dates in a model's own calendar stay numbers, which are just as even.
         with suppress(ValueError, ImportError):
             dataset = xarray.decode_cf(dataset, decode_times=xarray.coders.CFDatetimeCoder(False, "us"))
         return table_of_dataset(dataset, source, options.by)
-    finally:
-        for group in groups.values():
-            group.close()
 
 
 def read_wav(path: Path, source: str, options: Options) -> Table:
@@ -174,16 +157,9 @@ def _extra(module: str, kind: str, source: str) -> Any:
         raise InputError(f"{source} is in the {kind} format, which needs: {install_command(kind.lower())}") from None
 
 
-def _is_netcdf(item: Any) -> bool:
-    return any(name.startswith(("_NCProperties", "_Netcdf4")) for name in item.attrs)
-
-
 def _flattened(values: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """The arrays in nested structures, with names such as "run1.u"."""
     for name, value in values.items():
         if isinstance(value, list):
             value = dict(enumerate(value, 1))
-        if isinstance(value, Mapping | pd.DataFrame):
-            yield from _flattened(dict(value.items()), f"{prefix}{name}.")
-        else:
-            yield f"{prefix}{name}", value.to_numpy() if hasattr(value, "to_numpy") else value
+        yield from _flattened(value, f"{prefix}{name}.") if isinstance(value, dict) else [(f"{prefix}{name}", value)]

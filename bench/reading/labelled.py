@@ -41,7 +41,7 @@ def recording_in(channels: dict[str, Any], settings: dict[str, Any], is_pair: bo
             getattr(labelled, "ndim", 0) == 1 or isinstance(labelled, np.ndarray) or (is_pair and len(signals) < 2)
         )
         own = [column for column in table.columns if column.name == name]
-        if is_single and not own:
+        if is_single and not own and not is_bare:
             raise InputError(f"{name} must be one series, or one for each trial.")
         (group, *_) = groups_of(table, options, own if is_single else [])
         columns = own if is_single else group.signals

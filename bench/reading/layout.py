@@ -83,8 +83,8 @@ def find_layout(rows: Sequence[Row], source: str) -> Layout:
             expected[place] = usual[0][0]
     layout = Layout(0, width, [], expected)
     anchor = next((index for index in later if layout.is_data(rows[index])), later[0])
-    for index in numeric[:50]:
-        if index < anchor and (across := times_across(rows[index])) and min(across):
+    for index in range(min(anchor, 50)):
+        if (across := times_across(rows[index])) and min(across):
             return Layout(index + 1, width, [rows[index]], expected)
     header = _last_header(rows[:anchor], layout)
     # Rows with missing or bad cells may come before the first complete one. They are data too.

@@ -1,4 +1,4 @@
-"""Messages as the reader should see them: harmless to a terminal, and with options spelled the reader's way."""
+"""The wording that messages share, and options spelled as in Python and in TOML."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,13 +10,6 @@ _OPTION = re.compile(
     r"--(time|by|every|stamped|gaps|missing|decimal|date-format|zone|sheet|given|columns)\b"
     r"(?: ('[^']*'|none|start|end|instant|\d\w+|[A-Z]\w+(?:/\w+)?|[-+%][\w:%/]+|[.,](?= |$)))?"
 )
-
-
-def printable(text: str) -> str:
-    """Text without escape codes or anything else that a terminal would obey, apart from line breaks."""
-    if text.isprintable():
-        return text
-    return "".join(each for each in re.sub(r"\x1b\[[\d;]*m", "", text) if each.isprintable() or each == "\n")
 
 
 def listed(names: Sequence[str], limit: int = 20) -> str:
@@ -34,10 +27,9 @@ def as_settings(text: str) -> str:
 
 
 @contextmanager
-def worded(settings: bool = False, prefix: str = "") -> Iterator[None]:
-    """Reword the errors from a block. They quote files, which may hold anything."""
+def errors_as_settings(prefix: str = "") -> Iterator[None]:
+    """Reword the errors from a block by `as_settings`."""
     try:
         yield
     except InputError as error:
-        message = printable(prefix + str(error))
-        raise InputError(as_settings(message) if settings else message) from None
+        raise InputError(prefix + as_settings(str(error))) from None

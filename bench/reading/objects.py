@@ -9,7 +9,7 @@ import numpy as np
 from ..contract import Array
 from ..contract.validation import as_pair
 from ..errors import InputError
-from .messages import as_settings, worded
+from .messages import as_settings, errors_as_settings
 from .recording import Recording
 
 SETTINGS = ("time", "by", "every", "stamped", "gaps", "missing", "decimal", "date_format", "zone")
@@ -77,7 +77,7 @@ def network_of(table: Any, columns: Sequence[Any] | None = None, **settings: Any
     if hasattr(table, "iloc") or hasattr(table, "dims"):
         from .labelled import network_in
 
-        with worded(settings=True):
+        with errors_as_settings():
             return _reworded(network_in(table, keys, settings))
     if isinstance(table, Mapping):
         channels = _simplified({str(name): each for name, each in table.items()})
@@ -137,7 +137,7 @@ def _recording(channels: dict[str, Any], settings: dict[str, Any], is_pair: bool
             return Recording(tuple(arrays), rows.T)
     from .labelled import recording_in
 
-    with worded(settings=True):
+    with errors_as_settings():
         return _reworded(recording_in(channels, settings, is_pair))
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from ..contract import Network, Pair, Record, Recorded
 from ..errors import BenchWarning, InputError, unknown
 from .files import read_table
-from .messages import as_settings, printable, worded
+from .messages import as_settings, errors_as_settings
 from .series import pair_in, signals_of
 from .table import Options, Table
 
@@ -27,30 +27,29 @@ _KEYS = {
 
 def read_pair_list(path: str) -> Recorded:
     """The dataset that the list at `path` describes. Its files are found from the list's folder."""
-    with worded():
-        try:
-            listing = _lowered(tomllib.loads(Path(path).read_text("utf-8-sig")))
-        except (OSError, ValueError) as error:
-            raise InputError(f"{path} is not a readable TOML file: {error}") from error
-        _check_keys(path, listing, ["name", "credit", "pair", "pairs", "network", "networks"])
-        lists = {kind: listing.get(kind) or listing.get(f"{kind}s") or [] for kind in _KEYS}
-        is_tables = all(isinstance(each, list) and all(isinstance(e, dict) for e in each) for each in lists.values())
-        if not is_tables or not any(lists.values()):
-            raise InputError(
-                f"{path} needs a [[pair]] table for each pair, with its file, cause and effect, or a [[network]] table"
-                " for each network, with its file and edges."
-            )
-        entries = {
-            (where := f"{path}, {kind} {number}"): _checked(where, kind, _lowered(entry))
-            for kind in lists
-            for number, entry in enumerate(lists[kind], 1)
-        }
+    try:
+        listing = _lowered(tomllib.loads(Path(path).read_text("utf-8-sig")))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} is not a readable TOML file: {error}") from error
+    _check_keys(path, listing, ["name", "credit", "pair", "pairs", "network", "networks"])
+    lists = {kind: listing.get(kind) or listing.get(f"{kind}s") or [] for kind in _KEYS}
+    is_tables = all(isinstance(each, list) and all(isinstance(e, dict) for e in each) for each in lists.values())
+    if not is_tables or not any(lists.values()):
+        raise InputError(
+            f"{path} needs a [[pair]] table for each pair, with its file, cause and effect, or a [[network]] table"
+            " for each network, with its file and edges."
+        )
+    entries = {
+        (where := f"{path}, {kind} {number}"): _checked(where, kind, _lowered(entry))
+        for kind in lists
+        for number, entry in enumerate(lists[kind], 1)
+    }
 
     def load() -> Iterator[Record]:
         """Pairs and networks listed in a TOML file."""
         read = lru_cache(maxsize=4)(lambda file, options: read_table(str(Path(path).parent / file), options))
         for where, entry in entries.items():
-            with worded(settings=True, prefix=f"{where}: "):
+            with errors_as_settings(f"{where}: "):
                 record = _record(entry, read)
             yield record
 
@@ -66,7 +65,7 @@ def _record(entry: dict[str, Any], read: Callable[[str, Options], Table]) -> Rec
         given = _texts(entry.get("given", [])) or ["none"]
         recording = pair_in(tables, str(entry["cause"]), str(entry["effect"]), options, given)
     for note in recording.notes:
-        warnings.warn(printable(f"{files[0]}: {as_settings(note)}"), BenchWarning, stacklevel=1)
+        warnings.warn(f"{files[0]}: {as_settings(note)}", BenchWarning, stacklevel=1)
     if "edges" not in entry:
         truth = {"linked": entry.get("linked", True), "relation": entry.get("relation", "x->y")}
         return Pair(recording.x, recording.y, system, given=recording.given, breaks=recording.breaks, **truth)
@@ -93,7 +92,7 @@ def _checked(where: str, kind: str, entry: dict[str, Any]) -> dict[str, Any]:
     for links in (entry.get("edges", []), entry.get("unknown", [])):
         if not isinstance(links, list) or not all(isinstance(link, list) and len(link) == 2 for link in links):
             raise InputError(f'{where}: edges and unknown are lists of links, as in [["rain", "flow"]].')
-    with worded(prefix=f"{where}: "):
+    with errors_as_settings(f"{where}: "):
         return entry | {"file": files, "options": Options.of({key: entry[key] for key in _OPTIONS if key in entry})}
 
 

@@ -5,19 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, printable
 from .files import read_table
-from .messages import listed, printable, worded
+from .messages import listed
 from .recording import Recording
 from .signals import Signal, at_least_two, network_recording, notes_on, pair_recording, signals_in, timeline_of
 from .stretches import recording_of
 from .table import Options, Table
 
-MAX_SERIES = 100
 UserPair = Recording
 
 
-@worded()
 def read_pair(
     paths: Sequence[str], x: str | None, y: str | None, options: Options, given: Sequence[str] | None = ("none",)
 ) -> Recording:
@@ -30,37 +28,40 @@ def read_pair(
     return pair_in([read_table(path, options) for path in paths], x, y, options, given)
 
 
-@worded()
 def read_signals(path: str, columns: Sequence[str] | None, options: Options) -> Recording:
     """The named `columns` of a file, or else all its signals that vary and are not too gappy."""
     return signals_of(read_table(path, options), columns, options)
 
 
-def read_all_pairs(path: str, options: Options, columns: Sequence[str] | None = None) -> Iterator[Recording]:
-    """Every two signals of a file, each pair on its own complete rows. A note names a pair that has too few."""
-    with worded():
+class PairReader:
+    """A file from which any two signals can be had, each pair on its own complete rows.
+
+    `names` are the signals that vary, out of the named `columns` or else out of all.
+    """
+
+    def __init__(self, path: str, options: Options, columns: Sequence[str] | None = None) -> None:
         table = read_table(path, options)
         named, others = signals_in(table, table.split(columns or ()), 2, options)
-        if not 2 <= len(signals := named or others) <= MAX_SERIES:
-            raise InputError(f"{table.source} has {len(signals)} signals. --all-pairs takes 2 to {MAX_SERIES}.")
-        notes = notes_on(signals)
-        values = at_least_two(signals, notes, options)
-        last, skipped = None, {}
-        for pair in itertools.combinations(values, 2):
-            try:
-                record = timeline_of({signal: values[signal] for signal in pair}, {}, list(notes), options)
-                recording = recording_of(record, options)
-            except InputError as error:
-                skipped[" and ".join(signal.name for signal in pair)] = printable(str(error))
-                continue
-            # Each is held back for a turn, so that the last can carry the notes on those skipped.
-            yield from [last] if last else []
-            last = recording
-        if last is None:
-            raise InputError(next(iter(skipped.values())))
-        last.notes.extend(f"Skipped {names}. {error}" for names, error in list(skipped.items())[:5])
-        last.notes.extend([f"Skipped too: {listed(list(skipped)[5:])}."] * (len(skipped) > 5))
-        yield last
+        self._table, self._options, self._notes = table, options, notes_on(named or others)
+        self._values = list(at_least_two(named or others, self._notes, options).items())
+        self.names = [signal.name for signal, _ in self._values]
+
+    def places(self, keys: Sequence[str]) -> list[int]:
+        """Where in `names` the signals are that `keys` name, with or without commas between them."""
+        signals = replace(self._table, columns=[signal.column for signal, _ in self._values])
+        found = [(self._table if self._table.has(key) else signals).find(key) for key in signals.split(keys)]
+        return [signals.columns.index(signals.find(column.name)) for column in found]
+
+    def pair(self, first: int, second: int, others: Sequence[int] = ()) -> Recording:
+        """Two signals by their places, and those of the `others` that fit their rows."""
+        pair, further = (dict(self._values[place] for place in places) for places in ((first, second), others))
+        return recording_of(timeline_of(pair, further, list(self._notes), self._options), self._options)
+
+
+def read_all_pairs(path: str, options: Options) -> Iterator[Recording]:
+    """Every two signals of a file."""
+    reader = PairReader(path, options)
+    return itertools.starmap(reader.pair, itertools.combinations(range(len(reader.names)), 2))
 
 
 def pair_in(

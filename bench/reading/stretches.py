@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ..contract import Array
-from ..errors import InputError
+from ..errors import InputError, printable
 from .epochs import pooled
-from .messages import listed, printable
+from .messages import listed
 from .recording import Recording
 from .resampling import on_one_clock
 from .table import Options

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, unknown
-from .messages import printable
 
 # The most that a file may hold, on disk or unpacked.
 MAX_BYTES = 2 * 10**9
@@ -71,12 +70,15 @@ class Column:
     group: str = ""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "name", printable(" ".join(self.name.split()))[:MAX_TEXT_LENGTH])
+        # A name ends up on a terminal, which would obey escape codes.
+        name = " ".join(re.sub(r"\x1b\[[\d;]*m", "", self.name[:MAX_TEXT_LENGTH]).split())
+        object.__setattr__(self, "name", "".join(filter(str.isprintable, name)))
 
     @cached_property
     def words(self) -> set[str]:
         """The words of the name, in lower case. "RainDate2" has "rain" and "date"."""
-        return set(plain(re.sub(r"(?<=[a-z])(?=[A-Z])|\d+", " ", self.name)).split())
+        name = self.name.rpartition(".")[2] if self.group else self.name
+        return set(plain(re.sub(r"(?<=[a-z])(?=[A-Z])|\d+", " ", name)).split())
 
     @property
     def is_nameless(self) -> bool:

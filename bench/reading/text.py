@@ -147,7 +147,7 @@ def _separator(lines: list[str]) -> str:
     body = body[:: len(body) // 20 + 1]
     words = [line for line in lines[:200] if kind_of(COMMENT.sub("", line, 1).strip("\"' \t")[:1]) == "text"]
     merits = {}
-    for mark in _SEPARATORS:
+    for mark in (mark for mark in _SEPARATORS if any(mark in line for line in body)):
         rows = _split(body, mark)
         width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
         cells = [cell for row in rows if len(row) == width for cell in row[:200]]
