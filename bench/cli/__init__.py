@@ -12,6 +12,7 @@ from ..errors import InputError, printable
 from .cache import cache
 from .causeme import causeme
 from .data import export, fetch
+from .discover import discover
 from .infer import infer
 from .kit import check, new
 from .listing import list_command
@@ -51,7 +52,7 @@ class _Commands(click.Group):
 @click.group(
     "bench",
     cls=_Commands,
-    commands=[run, infer, report, list_command, fetch, export, causeme, new, check, cache],
+    commands=[run, infer, discover, report, list_command, fetch, export, causeme, new, check, cache],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="causal-direction-bench")

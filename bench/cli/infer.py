@@ -1,6 +1,6 @@
 """``bench infer``."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -8,11 +8,19 @@ from ..errors import InputError
 from .options import plugin_option
 from .reading import reading_options
 
+if TYPE_CHECKING:
+    from ..plugins.calling import Choice
+    from ..reading.table import Options
+
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE [FILE]")
 @click.option("--x", metavar="COLUMN", help="The first series, by name or by position from 1.")
 @click.option("--y", metavar="COLUMN", help="The second series. With two files, a column of the second.")
+@click.option(
+    "--given", multiple=True, metavar="A,B", help="The other columns to take into account, or `none`.  [default: all]"
+)
+@click.option("--details", is_flag=True, help="Add a table of what the other methods say.")
 @click.option(
     "--methods", multiple=True, metavar="A,B:key=value", help="The methods to ask, in place of the usual ones."
 )
@@ -25,6 +33,8 @@ def infer(
     files: tuple[str, ...],
     x: str | None,
     y: str | None,
+    given: tuple[str, ...],
+    details: bool,
     methods: tuple[str, ...],
     all_pairs: bool,
     as_json: bool,
@@ -32,51 +42,65 @@ def infer(
     plugins: tuple[str, ...],
     **reading: Any,
 ) -> None:
-    """Say which of two series in your file drives the other.
+    """Say how two series in your file are related, and which drives the other.
 
-    FILE is CSV, TSV or blank-separated text, xlsx, parquet, npy, npz, mat or wav, of up to 2 GB, or - for
-    standard input. Two files are joined on time. Columns need no naming where there are just two series.
+    The answer gives the delay, the sign and how sure it is. It says when another column drives both series, or lies
+    between them.
+
+    FILE is a table, as text or a workbook, or a file of arrays such as netCDF, MATLAB's or NumPy's, or - for standard
+    input. Two files are joined on time. Columns need no naming where there are just two series.
 
     \b
     Examples:
       bench infer data.csv --x rain --y flow
-      bench infer rain.csv flow.csv --gaps longest --plot evidence.png
+      bench infer data.csv --x rain --y flow --given soil,snow
+      bench infer rain.csv flow.csv --plot evidence.png
       bench infer sensors.xlsx --all-pairs
     """
     if len(files) > 2:
         raise InputError("Give one file, or two to be joined on time.")
-    if all_pairs and (x or y or plot or len(files) > 1):
-        raise InputError("--all-pairs takes one file, and none of --x, --y and --plot.")
-    from ..inference import answers, wording
+    if all_pairs and (x or y or plot or details or len(files) > 1):
+        raise InputError("--all-pairs takes one file, and none of --x, --y, --details and --plot.")
+    from ..inference import answers, printing, wording
     from ..plugins.registry import load_registry
-    from ..reading.series import read_all_pairs, read_pair
+    from ..reading.series import read_pair
     from ..reading.table import Options
 
-    registry = load_registry(plugins)
-    choices = answers.panel_of(methods, registry)
+    registry, options = load_registry(plugins), Options(**reading)
+    choices = answers.methods_to_ask(methods, registry)
     if all_pairs:
-        result: answers.Answer | answers.Survey = answers.survey(
-            read_all_pairs(files[0], Options(**reading)), choices[0]
-        )
-    else:
-        if plot:
-            from ..inference.plot import answer_figure
-            from ..report import style
+        _all_pairs(files[0], given, choices[0], options, as_json)
+        return
+    if plot:
+        from ..inference.plot import answer_figure
+        from ..report import style
 
-            style.check_figure_path(plot)
-        pair = read_pair(files, x, y, Options(**reading))
-        result = answers.ask_methods(pair, choices)
+        style.check_figure_path(plot)
+    details = details or bool(methods)
+    choices = choices if details or as_json else choices[:1]
+    given = given or (() if any(map(answers.takes_others, choices)) else ("none",))
+    answer = answers.ask(read_pair(files, x, y, options, given), choices)
     if as_json:
-        import json
-
-        for note in result.notes:
-            click.echo(f"Note: {note}", err=True)
-        click.echo(json.dumps(result.as_json(), allow_nan=False, indent=2))
-    elif isinstance(result, answers.Answer):
-        wording.print_answer(result)
+        printing.print_json(answer.as_json() | {"summary": wording.summary(answer)}, answer.notes)
     else:
-        wording.print_survey(result)
-    if plot and isinstance(result, answers.Answer):
-        style.save_figure(answer_figure(pair, wording.headline(result), registry), plot)
-    if result.failed:
+        printing.print_answer(answer, details)
+    if plot:
+        style.save_figure(answer_figure(answer, registry), plot)
+    if answer.failed:
+        raise SystemExit(1)
+
+
+def _all_pairs(path: str, given: tuple[str, ...], choice: "Choice", options: "Options", as_json: bool) -> None:
+    from ..inference import printing
+    from ..inference.survey import survey
+    from ..reading.series import PairReader
+
+    reader = PairReader(path, options)
+    alone = [name.lower() for name in given] == ["none"]
+    found = survey(reader, choice, () if alone else reader.places(given) or range(len(reader.names)))
+    if as_json:
+        printing.print_json(found.as_json(), found.notes)
+    else:
+        printing.print_survey(found)
+    if any(answer.failed for answer in found.answers):
         raise SystemExit(1)

@@ -1,72 +1,156 @@
-"""The answer in words and tables."""
+"""The answer for one pair, in sentences that claim no more than its method reported."""
 
 import math
 
-from ..report.console import console, table, text
-from .answers import Answer, Names, Survey
+from ..contract import GraphMethod
+from .answers import Answer, takes_others
+from .words import delay, listing, percent
 
-_LONGEST_NAMES = 22
-
-
-def headline(answer: Answer) -> str:
-    """The answer in the user's own names."""
-    if answer.direction != "undecided":
-        return _arrow(answer.direction, answer.names)
-    reason = "the methods disagree on" if len(answer.camps()) > 1 and not answer.leader else "the data cannot decide"
-    return f"Undecided: {reason} whether {answer.names[0]} drives {answer.names[1]} or the reverse."
+_RELATIONS = {"both": "feedback", "common": "a common driver", "none": "the absence of a link"}
 
 
-def print_answer(answer: Answer) -> None:
-    """The answer for a person."""
-    out, (x, y) = console(), answer.names
-    out.print(text(headline(answer), "bold"))
-    if answer.leader and answer.verdicts[answer.leader].note:
-        out.print(text(answer.verdicts[answer.leader].note), soft_wrap=True)
-    if len(camps := answer.camps()) > 1:
-        sides = [f"{_arrow(side, answer.names)} by {', '.join(labels)}" for side, labels in camps.items()]
-        weighed = f" {answer.leader} weighs each kind of evidence by how far its assumptions hold here."
-        out.print(text(f"The methods disagree: {'; '.join(sides)}.{weighed * bool(answer.leader)}"))
-    short = answer.names if len(x + y) <= _LONGEST_NAMES else ("x", "y")
-    out.print(text(f"\n{answer.n:,} samples. Forward is {x} → {y}{', or x → y' * (short != answer.names)}."))
-    shown = table("", "method", "verdict", "confidence", "forward", "backward", "p", left=2)
-    for label, verdict in answer.verdicts.items():
-        numbers = verdict.confidence, verdict.forward, verdict.backward, verdict.p_value
-        shown.add_row(text(label, "cyan"), text(_in_words(answer, label, short)), *map(_number, numbers))
-    out.print(shown, "")
-    for label, verdict in answer.verdicts.items():
-        if verdict.note and label != answer.leader:
-            out.print(text(f"{label}: {verdict.note}"))
-    _print_notes(answer.notes)
-
-
-def print_survey(survey: Survey) -> None:
-    """The table for a person, the surest pairs first."""
-    title = f"{survey.label} on {len(survey.answers)} pairs, with Holm's correction"
-    shown = table(title, "x", "y", "verdict", "confidence", "corrected p", "samples", left=3)
-    rows = [(answer, answer.verdicts[survey.label]) for answer in survey.answers]
-    for answer, verdict in sorted(rows, key=lambda row: (not row[1].decided, -abs(row[1].confidence))):
-        words = *answer.names, _in_words(answer, survey.label, answer.names)
-        shown.add_row(*map(text, words), _number(verdict.confidence), _number(verdict.p_value), f"{answer.n:,}")
-    console().print(shown, "")
-    console().print("Each pair is judged alone, so a link may be indirect, or come from a common driver.")
-    _print_notes(survey.notes)
-
-
-def _arrow(direction: str, names: Names) -> str:
+def arrow(direction: str, names: tuple[str, str]) -> str:
+    """A direction in the user's own names."""
     return " → ".join(names if direction == "x->y" else names[::-1])
 
 
-def _in_words(answer: Answer, label: str, names: Names) -> str:
-    verdict = answer.verdicts[label]
-    if label in answer.failed:
-        return "failed"
-    return verdict.direction if verdict.direction == "undecided" else _arrow(verdict.direction, names)
+def headline(answer: Answer) -> str:
+    """The first line: an arrow, or a sentence that begins with "Undecided"."""
+    (x, y), relation = answer.names, answer.verdict.relation
+    if answer.verdict.direction != "undecided":
+        return arrow(relation, answer.names)
+    if relation == "both":
+        return f"Undecided: there is no single direction, because {x} and {y} appear to drive each other."
+    if relation == "common":
+        driver = next(iter(answer.named("driver")), "something else")
+        return f"Undecided: there is no arrow, because {driver} appears to drive both {x} and {y}."
+    if relation == "none":
+        return f"Undecided: the data cannot decide on a direction, because it shows no link between {x} and {y}."
+    reason = "the methods disagree on" if len(answer.camps()) > 1 and not answer.leader else "the data cannot decide"
+    return f"Undecided: {reason} whether {x} drives {y} or the reverse."
 
 
-def _number(value: float) -> str:
-    return "" if math.isnan(value) else f"{value:.3g}"
+def findings(answer: Answer) -> dict[str, str]:
+    """What follows the first line, by topic: the response, how sure it is, the other columns, and what is left open."""
+    topics = {
+        "Response": _response(answer),
+        "Certainty": _certainty(answer),
+        "Other columns": _other_columns(answer),
+        "Not excluded": _not_excluded(answer),
+    }
+    leader_failed = answer.leader and answer.leader.label in answer.failed
+    return {topic: " ".join(sentences) for topic, sentences in topics.items() if sentences and not leader_failed}
 
 
-def _print_notes(notes: list[str]) -> None:
-    for note in notes:
-        console().print(text(f"Note: {note}"))
+def summary(answer: Answer) -> str:
+    """The whole answer as plain text, a topic to a line."""
+    return "\n".join(filter(None, [headline(answer), answer.verdict.note, *findings(answer).values()]))
+
+
+def disagreement(answer: Answer) -> str:
+    """Which methods point which way, if they differ."""
+    sides = [f"{arrow(side, answer.names)} by {', '.join(labels)}" for side, labels in answer.camps().items()]
+    return f"The methods disagree: {'; '.join(sides)}." if len(sides) > 1 else ""
+
+
+def _cause_and_effect(answer: Answer) -> tuple[str, str]:
+    return answer.names if answer.verdict.direction == "x->y" else answer.names[::-1]
+
+
+def _response(answer: Answer) -> list[str]:
+    verdict, (cause, effect), sentences = answer.verdict, _cause_and_effect(answer), []
+    if verdict.direction == "undecided":
+        return []
+    moves = "a rise" if verdict.sign > 0 else "a fall" if verdict.sign < 0 else ""
+    subject = f"A rise in {cause} is followed by {moves} in {effect}" if moves else f"{effect} follows {cause}"
+    if verdict.lag == 0:
+        sample = answer.recording.duration(1)
+        sentences.append(f"{subject}, most clearly within the same sample{f' ({sample})' * bool(sample)}.")
+    elif math.isfinite(verdict.lag):
+        sentences.append(f"{subject}, most clearly after {delay(verdict.lag, answer.recording)}{_samples(answer)}.")
+    elif moves:
+        sentences.append(f"{subject}.")
+    if math.isfinite(answer.explained):
+        share = percent(answer.explained)
+        beyond = f", beyond {listing(controlled)}" if (controlled := answer.named("controlled")) else ""
+        about = "about " * share[0].isdigit()
+        sentences.append(f"The response to {cause} accounts for {about}{share} of the variance of {effect}{beyond}.")
+        if not math.isfinite(verdict.lag):
+            sentences.append("No single delay stands out.")
+    return sentences
+
+
+def _samples(answer: Answer) -> str:
+    """The lag in brackets, in samples or on the file's own clock, where the delay does not already show it."""
+    lag, recording = answer.verdict.lag, answer.recording
+    if not recording.step:
+        return ""
+    if not recording.unit:
+        return f" ({lag * recording.step:.4g} in the units of {recording.clock})" * (recording.step != 1)
+    return f" ({lag:g} sample{'s' * (lag != 1)})" * (not recording.duration(lag).startswith(f"{lag:g} "))
+
+
+def _certainty(answer: Answer) -> list[str]:
+    verdict, leader, sentences = answer.verdict, answer.leader, []
+    if not leader:
+        agreed = answer.camps().get(verdict.direction)
+        return [f"This is the direction of all the methods that decided: {listing(agreed)}."] if agreed else []
+    if math.isfinite(verdict.probability) and verdict.relation != "unclear":
+        claim = _RELATIONS.get(verdict.relation, "a one-way link in this direction")
+        sentences.append(f"{leader.label} puts the probability of {claim} at {percent(verdict.probability)}.")
+        if leader.method.fitted:
+            sentences.append("It learned such odds on other systems, so they hold only as far as yours is like those.")
+    if math.isfinite(verdict.p_value):
+        p_value = "under 0.001" if verdict.p_value < 0.001 else f"{verdict.p_value:.2g}"
+        left = f" that is left after controlling for {listing(names)}" if (names := answer.named("controlled")) else ""
+        sentences.append(f"The p-value of a link{left} is {p_value}.")
+    return sentences
+
+
+def _other_columns(answer: Answer) -> list[str]:
+    leader, (cause, effect), sentences = answer.leader, _cause_and_effect(answer), []
+    if not leader:
+        return []
+    offered = answer.recording.names[2:]
+    if not offered:
+        return ["None was used, so nothing was controlled for."]
+    if not takes_others(leader):
+        return [f"{leader.label} judges two series alone, so it did not control for {listing(offered)}."]
+    if isinstance(leader.method, GraphMethod):
+        return [
+            f"The pair was judged within one network with {listing(offered)}. A path through them counts as a link."
+        ]
+    if controlled := answer.named("controlled"):
+        sentences.append(f"{listing(controlled)} {'were' if len(controlled) > 1 else 'was'} controlled for.")
+    if (driver := answer.named("driver")) and len(controlled) > 1:
+        sentences.append(f"Of these, {driver[0]} explains the most of the link.")
+    if (mediator := answer.named("mediator")) and answer.verdict.direction != "undecided":
+        sentences.append(f"The link appears to be indirect: {cause} → {mediator[0]} → {effect}.")
+    if colliders := answer.named("collider"):
+        were = "were left out as likely effects" if len(colliders) > 1 else "was left out as a likely effect"
+        sentences.append(f"{listing(colliders)} {were} of both, since controlling for such a column creates a link.")
+    if rest := [name for name in offered if name not in {*controlled, *driver, *mediator, *colliders}]:
+        sentences.append(f"{leader.label} {'also ' * bool(sentences)}had {listing(rest)}, and reports no need to")
+        sentences.append(f"control for {'them' if len(rest) > 1 else 'it'}.")
+    return sentences
+
+
+def _not_excluded(answer: Answer) -> list[str]:
+    verdict, (cause, effect) = answer.verdict, _cause_and_effect(answer)
+    hidden = (
+        "A driver of both that is not among these columns, or is measured poorly, could give the same picture."
+        if answer.others
+        else "Two series alone never exclude a hidden driver of both."
+    )
+    if verdict.direction != "undecided":
+        shown = f"{effect} behaves like a response to {cause}" if verdict.lag == 0 else f"{cause} leads {effect}"
+        return [hidden, f"So the answer is that {shown}, and not that changing {cause} would change {effect}."]
+    return {
+        "both": [hidden],
+        "common": [
+            "A weaker direct link may exist as well.",
+            *["The driver is inferred from how the two series move, and has not been identified."]
+            * (not answer.named("driver")),
+        ],
+        "none": ["A link may be too weak, too slow or too rare to show in this record."],
+    }.get(verdict.relation, [])
