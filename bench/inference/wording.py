@@ -6,7 +6,7 @@ from ..contract import GraphMethod
 from .answers import Answer, takes_others
 from .words import delay, listing, percent
 
-_RELATIONS = {"both": "feedback", "common": "a common driver", "none": "the absence of a link"}
+_RELATIONS = {"both": "feedback", "common": "a common driver", "none": "independence"}
 
 
 def arrow(direction: str, names: tuple[str, str]) -> str:
@@ -96,14 +96,18 @@ def _certainty(answer: Answer) -> list[str]:
         agreed = answer.camps().get(verdict.direction)
         return [f"This is the direction of all the methods that decided: {listing(agreed)}."] if agreed else []
     if math.isfinite(verdict.probability) and verdict.relation != "unclear":
-        claim = _RELATIONS.get(verdict.relation, "a one-way link in this direction")
-        sentences.append(f"{leader.label} puts the probability of {claim} at {percent(verdict.probability)}.")
+        claim = _RELATIONS.get(verdict.relation, "this arrow")
+        arrows = "the reverse arrow" if verdict.decided else "either arrow"
+        rivals = listing([arrows, *(words for words in _RELATIONS.values() if words != claim)])
+        sentences.append(
+            f"{leader.label} gives {claim} a probability of {percent(verdict.probability)}, against {rivals}."
+        )
         if leader.method.fitted:
-            sentences.append("It learned such odds on other systems, so they hold only as far as yours is like those.")
+            sentences.append("That figure was learned on other systems, and holds as far as yours is like them.")
     if math.isfinite(verdict.p_value):
         p_value = "under 0.001" if verdict.p_value < 0.001 else f"{verdict.p_value:.2g}"
-        left = f" that is left after controlling for {listing(names)}" if (names := answer.named("controlled")) else ""
-        sentences.append(f"The p-value of a link{left} is {p_value}.")
+        opening = f"With {listing(names)} controlled for, the" if (names := answer.named("controlled")) else "The"
+        sentences.append(f"{opening} p-value of a link is {p_value}.")
     return sentences
 
 
@@ -113,9 +117,9 @@ def _other_columns(answer: Answer) -> list[str]:
         return []
     offered = answer.recording.names[2:]
     if not offered:
-        return ["None was used, so nothing was controlled for."]
+        return ["Nothing was controlled for."]
     if not takes_others(leader):
-        return [f"{leader.label} judges two series alone, so it did not control for {listing(offered)}."]
+        return [f"{leader.label} judges two series alone, so it did not control for {listing(offered, 'or')}."]
     if isinstance(leader.method, GraphMethod):
         return [
             f"The pair was judged within one network with {listing(offered)}. A path through them counts as a link."
@@ -130,8 +134,7 @@ def _other_columns(answer: Answer) -> list[str]:
         were = "were left out as likely effects" if len(colliders) > 1 else "was left out as a likely effect"
         sentences.append(f"{listing(colliders)} {were} of both, since controlling for such a column creates a link.")
     if rest := [name for name in offered if name not in {*controlled, *driver, *mediator, *colliders}]:
-        sentences.append(f"{leader.label} {'also ' * bool(sentences)}had {listing(rest)}, and reports no need to")
-        sentences.append(f"control for {'them' if len(rest) > 1 else 'it'}.")
+        sentences.append(f"{leader.label} reports no need to control for {listing(rest, 'or')}.")
     return sentences
 
 

@@ -11,11 +11,11 @@ from ..reading.recording import SECONDS, Recording, in_words
 _MAX_LISTED, _MAX_NAME = 8, 40
 
 
-def listing(names: Sequence[str]) -> str:
+def listing(names: Sequence[str], conjunction: str = "and") -> str:
     """Some names in a sentence: "a, b and c"."""
     if len(names) > _MAX_LISTED:
         names = [*names[: _MAX_LISTED - 1], f"{len(names) - _MAX_LISTED + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def shortened(name: str) -> str:

@@ -116,7 +116,7 @@ def test_the_sentences_follow_the_arrow_and_claim_only_a_lead():
     for words in (
         "A rise in flow is followed by a fall in rain",
         "accounts for about 40% of the variance of rain",
-        "a one-way link in this direction at 90%",
+        "this arrow a probability of 90%, against the reverse arrow, feedback, a common driver and independence",
         "Two series alone never exclude a hidden driver",
         "flow leads rain",
     ):
