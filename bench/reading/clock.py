@@ -175,7 +175,7 @@ def _parsed(column: Column, table: Table, date_format: str | None = None) -> tup
     if cells.dtype.kind == "M" and cells.dt.tz is not None:
         wall = np.asarray(cells.dt.tz_localize(None))
         codes, hours = pd.factorize((wall - np.asarray(cells.dt.tz_convert(None))) / np.timedelta64(1, "h"))
-        return wall, np.array([*map(offset_name, hours), None])[codes]
+        return wall, pd.Categorical.from_codes(codes, pd.Index(map(offset_name, hours)))
     if cells.dtype.kind in "mM":
         return np.asarray(cells), None
     if cells.dtype.kind in "iuf":
@@ -192,6 +192,9 @@ def _numeric_clock(column: Column, table: Table, options: Options) -> Clock:
     first = values[np.isfinite(values).argmax()]
     if 1000 <= first <= 2500 and "year" in calendar_parts([column], table):
         return Clock(column.name, dates_from(values))
+    if 20_000 < first < 70_000 and not unit and column.words & {"date", "datetime", "datum"}:
+        # A spreadsheet counts days.
+        return Clock(column.name, np.datetime64("1899-12-30") + durations(np.round(86_400 * values, 2)))
     for per_second in (1, 1e3, 1e6, 1e9):
         # A count from 1970 that has reached a year between 1990 and 2065.
         if 6.3e8 < first / per_second < 3e9 and (per_second > 1 or unit in ("", "seconds")):

@@ -6,8 +6,6 @@ and the digits of all its cells are then read together.
 
 import re
 import warnings
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -51,7 +49,6 @@ _HALF = re.compile(r"(?i)(?<=0) ?([ap])\.? ?m\b\.?")
 _ORDERS = ["mdy", "dmy", "ymd", "my", "md", "dm"]
 _ZEROED = str.maketrans("123456789", "0" * 9)
 _MAX_PATTERNS = 10_000
-_BLOCK = 2**16
 
 Span = tuple[int, int]
 
@@ -118,8 +115,6 @@ def parse_dates(cells: "pd.Series[Any]", date_format: str | None, where: str) ->
     text = cells.astype("string[pyarrow]")
     if date_format:
         return _formatted(text.str.strip(), date_format)
-    with suppress(pyarrow.ArrowInvalid):
-        return _iso_dates(text), None
     candidates, zones = _readings(text.str.strip().fillna(""))
     unread = [np.count_nonzero(np.isnat(each)) for each in candidates]
     best, *others = [each for each, count in zip(candidates, unread, strict=True) if count == min(unread)]
@@ -150,20 +145,6 @@ def _formatted(text: "pd.Series[Any]", date_format: str) -> tuple[np.ndarray, An
     except (ValueError, re.error) as error:
         raise InputError(f"{date_format!r} is not a date format: {error}") from error
     return np.asarray(stamps.dt.tz_localize(None)), "UTC" if "%z" in date_format.lower() else None
-
-
-def _iso_dates(text: "pd.Series[Any]") -> np.ndarray:
-    """Arrow reads clean ISO dates many times as fast as anything else, and lets threads share the work."""
-    cells, stamps = pyarrow.array(text), np.empty(len(text), "datetime64[us]")
-
-    def read(start: int, length: int = _BLOCK) -> None:
-        stamps[start : start + length] = np.asarray(cells.slice(start, length).cast(pyarrow.timestamp("us")))
-
-    # Arrow is slow to fail, so a few cells go first.
-    read(0, 100)
-    with ThreadPoolExecutor(pyarrow.cpu_count()) as pool:
-        list(pool.map(read, range(100, len(text), _BLOCK)))
-    return stamps
 
 
 @lru_cache(maxsize=4096)
@@ -216,7 +197,10 @@ def _readings(text: "pd.Series[Any]") -> tuple[list[np.ndarray], Any]:
     """The stamps under each order of day, month and year that the cells allow, and the cells' zones."""
     cells = pyarrow.table([pyarrow.array(text)], ["cells"])[0].cast(pyarrow.large_string()).combine_chunks()
     _, offsets, letters = cells.buffers()
-    starts, digits = np.frombuffer(offsets, np.int64)[cells.offset :], np.frombuffer(letters, np.uint8) - np.uint8(48)
+    starts, digits = (
+        np.frombuffer(offsets, np.int64)[cells.offset :],
+        np.frombuffer(letters or b"", np.uint8) - np.uint8(48),
+    )
     zeroed = pyarrow.py_buffer(digits * (digits > 9) + np.uint8(48))
     alike = pyarrow.Array.from_buffers(cells.type, len(cells), [None, offsets, zeroed], 0, cells.offset)
     alike = alike.dictionary_encode()

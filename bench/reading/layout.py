@@ -23,6 +23,7 @@ _UNIT = re.compile(
     r"|(?i:units?|sec\w*|min\w*|h|hours?|d|days?|counts?|cfs|rpm|psi|volts?|met(er|re)s?|celsius|a\.u\.|usd|eur|utc|ts|rn|yyyy.*)"
     r"|(?i:yr|mo|dy|hr|mn|tot|avg|smp|mean|std|sum|max|\d+[sdn])"
 )
+_FRACTION = re.compile(r"^-?\d+[.,]\d+$")
 _SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|summe|somme|gesamt|mean|average|min(imum)?|max(imum)?):?")
 # The kinds of the columns are learnt from about this many cells.
 _CELLS = 20_000
@@ -64,10 +65,10 @@ def is_filler(row: Row) -> bool:
 
 def find_layout(rows: Sequence[Row], source: str) -> Layout:
     """Learn the columns' kinds from the last of `rows`, and find the header above the rows of those kinds."""
-    numeric = [index for index, row in enumerate(rows) if not is_filler(row) and any(map(is_value, row))]
+    numeric = [index for index, row in enumerate(rows) if not is_filler(row) and any(map(is_value, row[::-1]))]
     if not numeric:
         raise InputError(f"{source} has no numbers in it.")
-    later = numeric[len(numeric) // 2 :]
+    later = numeric[min(len(numeric) // 2, 300) :]
     width = max(Counter(len(rows[index]) for index in later).items(), key=lambda item: item[::-1])[0]
     check_width(source, width - 1)
     later = [index for index in later if len(rows[index]) == width]
@@ -84,7 +85,7 @@ def find_layout(rows: Sequence[Row], source: str) -> Layout:
     layout = Layout(0, width, [], expected)
     anchor = next((index for index in later if layout.is_data(rows[index])), later[0])
     for index in range(min(anchor, 50)):
-        if (across := times_across(rows[index])) and min(across):
+        if not any(map(_FRACTION.search, rows[index][-9:])) and (across := times_across(rows[index])) and min(across):
             return Layout(index + 1, width, [rows[index]], expected)
     header = _last_header(rows[:anchor], layout)
     # Rows with missing or bad cells may come before the first complete one. They are data too.

@@ -22,7 +22,7 @@ _TRUTHS = dict.fromkeys(["true", "wahr", "vrai"], "1") | dict.fromkeys(["false",
 _SWITCHES = _TRUTHS | {"yes": "1", "no": "0", "on": "1", "off": "0"}
 # Loggers write a run of one digit, or the largest number that they can store, for a missing value.
 _CODE = re.compile(r"-?(99+|[67]999+|888+|7777+)(\.9+|\.25)?|-9|-?9\.99+|-?3276[678]|65535|-?214748364[78]|.*e\+[23]\d")
-_DECORATION = "^['$€£¥]\\s*|\\s*[%$€£¥]$"
+_BEFORE, _AFTER = "'$€£¥ \u00a0", "%$€£¥ \u00a0"
 _SPACING = "[ '’\u00a0\u202f]"
 _FLAG = r"\s*(?:[A-Za-z°µ*†#]{1,3}|[(\[][A-Za-z]{1,3}[)\]])$"
 _MULTIPLE = re.compile(r"[kKMGB]|bn|[kMGmµcn]?(?P<unit>m|g|s|Wh?|V|B|Hz|Pa|L)")
@@ -39,7 +39,7 @@ _NUMBER = {decimal: re.compile(_pattern(decimal), re.ASCII) for decimal in ".,"}
 
 def readings(cell: str) -> set[str]:
     """The decimal marks under which `cell` is a number."""
-    bare = _TRUTHS.get(cell.lower()) or re.sub(_DECORATION, "", cell[:100])
+    bare = _TRUTHS.get(cell.lower()) or cell[:100].lstrip(_BEFORE).rstrip(_AFTER)
     return {decimal for decimal, number in _NUMBER.items() if number.fullmatch(bare)}
 
 
@@ -131,12 +131,15 @@ def _codes_in(values: Array) -> list[float]:
 
 def _parsed(text: "pd.Series[str]", column: Column, table: Table, missing: Sequence[str]) -> Array:
     """Each distinct cell is read once."""
+    if column.decimal == ".":
+        with suppress(ValueError):
+            return text.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
     places, distinct = pd.factorize(text)
     cells = pd.Series(distinct)
     lower = cells.str.lower()
     present = ~(lower.str.fullmatch(f"(?:{MISSING.pattern})") | lower.isin([code.lower() for code in missing]))
     bare = cells.mask(lower.isin(_SWITCHES), lower[lower.isin(_SWITCHES)].map(_SWITCHES))
-    bare = bare.str.replace(_DECORATION, "", regex=True)
+    bare = bare.str.lstrip(_BEFORE).str.rstrip(_AFTER)
     flagged = present & bare.str.contains(r"\d\.?" + _FLAG)
     flags = sorted(set(bare[flagged].str.extract(f"({_FLAG})")[0].str.strip()))
     bare = bare.mask(flagged, bare[flagged].str.replace(_FLAG, "", regex=True))

@@ -28,9 +28,13 @@ def ordered(record: Timeline, others: Sequence[Column], options: Options) -> Tim
     if np.count_nonzero(within & (later < earlier)) > 3 * np.count_nonzero(within & (later > earlier)):
         record.table.notes.append("The newest row comes first, so the rows were read from the bottom up.")
         record = record[::-1]
-    if not record.clock or options.gaps == "ignore":
+    if not record.clock:
         return record
     steps = np.diff(record.stamps).astype(float)[record.continues]
+    if options.gaps == "ignore":
+        if np.count_nonzero(steps == 0) > _FEW * len(steps):
+            _check_not_panel(record, others, True)
+        return record
     if np.all(steps > 0):
         return _from_packets(record) or record
     order = np.lexsort([record.stamps, *([] if record.epochs is None else [pd.factorize(record.epochs)[0]])])
@@ -122,6 +126,8 @@ def _from_restarts(record: Timeline, order: np.ndarray) -> Timeline | None:
 
 def _from_packets(record: Timeline) -> Timeline | None:
     """Even samples that were stamped in packets of like size, or by a clock that is too coarse, with even stamps."""
+    if is_exactly_even(record.stamps[:100]):
+        return None
     times, unit = positions(record, slice(None))
     steps = np.diff(times)
     if len(steps) < 16 or (unit not in SECONDS and (unit or steps.all())) or record.complete.mean() <= 0.5:

@@ -1,6 +1,7 @@
 """Which columns of a table tell the time, which are labels, and which are signals."""
 
 import itertools
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -45,10 +46,15 @@ def groups_of(table: Table, options: Options, asked: Collection[Column]) -> list
     return [_group(columns, table, options, asked) for columns in blocks]
 
 
-def label_text(column: Column) -> "pd.Series[str]":
-    """A column of labels as text. A label that is written once holds for the empty cells below it."""
+def label_text(column: Column, loosely: bool = False) -> "pd.Series[str]":
+    """A column of labels as text. A label that is written once holds for the empty cells below it.
+
+    Read `loosely`, spellings that differ only in letter case or in their form in Unicode are one label.
+    """
     codes, distinct = pd.factorize(column.cells.ffill())
     texts = [f"{each:.15g}" if isinstance(each, float) else str(each).strip() for each in distinct]
+    if loosely:
+        texts = [unicodedata.normalize("NFKC", text).casefold().rstrip(".") for text in texts]
     return pd.Series(pd.array([*texts, ""], "string[pyarrow]").take(codes), column.cells.index)
 
 
@@ -83,7 +89,7 @@ def _group(columns: list[Column], table: Table, options: Options, asked: Collect
     epochs = None
     if by:
         # A hash is the same number in each of two files.
-        texts = pd.DataFrame({place: label_text(column).array for place, column in enumerate(by)})
+        texts = pd.DataFrame({place: label_text(column, loosely=True).array for place, column in enumerate(by)})
         epochs = pd.util.hash_pandas_object(texts, index=False).to_numpy()
     table = replace(table, by=",".join(column.name for column in by))
     return Group(table, [column for column in columns if column in numeric or column in asked], labels, clock, epochs)
@@ -121,12 +127,12 @@ def _is_finer(dated: list[Column], time: Column) -> bool:
 
 
 def _lone_part(parts: dict[str, Column], in_epochs: bool) -> list[Column]:
-    """On its own a year or a day is the time. So is an hour or a month that does not come round again."""
+    """On its own a year or a day is the time. So is a weekday, an hour or a month that does not come round again."""
     return [
         column
         for part, column in parts.items()
         if (steps := np.diff(_first_values(column, SAMPLE))).any()
-        and (in_epochs or part in ("year", "day") or _one_way(steps) == 1)
+        and (in_epochs or part == "year" or (part == "day" and np.ptp(steps) > 7) or _one_way(steps) == 1)
     ]
 
 
@@ -221,8 +227,10 @@ def _counts(column: Column, is_leading: bool, has_dates: bool) -> bool:
     if not (is_named or _is_counter(column)) or (column.is_nameless and np.any(values % 1)):
         return False
     if is_one_way and not column.is_nameless and (is_leading or not column.words <= {"t", "s", "i", "n"}):
-        # A clock that runs only while a pump does is a meter. In a panel, though, the time stands still too.
-        return not has_dates or _is_counter(column) or (bool(column.words & _TIME_WORDS) and _even(steps, 0.45))
+        # A price index is no row number. Beside dates, a clock that runs only while a pump does is a meter.
+        if _is_counter(column):
+            return bool(np.mean(np.abs(steps) == 1) > 0.5 or _even(steps[steps != 0], 0))
+        return not has_dates or (bool(column.words & _TIME_WORDS) and _even(steps, 0.45))
     # Shuffled, or in a panel, a clock still has its ticks evenly spaced and equally often.
     ticks, counts = np.unique(_first_values(column, len(column.cells)), return_counts=True)
     return len(ticks) > 3 and _even(np.diff(ticks), 0.02) and _even(counts, 0) and (is_named or counts.max() < 3)

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import warnings
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -14,11 +13,12 @@ from ..errors import InputError
 from .body import table_of
 from .layout import COMMENT, Layout, Row, find_layout, is_filler, kind_of
 from .numbers import decimal_mark, holds_numbers, is_value, readings
-from .table import Options, Table
+from .table import Options, Table, check_size
 
 _HEAD_BYTES, _MAX_HEAD_BYTES, _HEAD_LINES = 2**18, 2**23, 3000
 # In order of preference, where two fit equally well.
 _SEPARATORS = "\t;|,"
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?")
 _ABSENT = ["", "NaN", "nan", "NA", "NAN", "N/A", "#N/A", "null", "NULL", "MM", "..", ":", "-", "?"]
 
 
@@ -26,7 +26,7 @@ def read_text(path: Path, source: str, options: Options) -> Table:
     """The table in a text file."""
     head, tail = _ends_of(path)
     # Rows of plain numbers say nothing about the encoding, and would drown the few lines that do.
-    telling = b"".join(line for line in head.splitlines(True) if re.search(rb"[\x00-\x08\x80-\xff]", line))
+    telling = b"".join(line for line in head.splitlines(True) if not line.isascii() or min(line) < 9)
     guess = chardet.detect(
         telling.replace(b"\x1b", b""), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )
@@ -46,7 +46,7 @@ def read_text(path: Path, source: str, options: Options) -> Table:
     if above != rows[: layout.start] and len(rows) == len(lines):
         rows[: layout.start] = above
         layout = find_layout(rows, source)
-    cells = [cell for row in rows[layout.start :][:1000] if not is_filler(row) for cell in row[:100]][:2000]
+    cells = [cell for row in rows[layout.start :][:1000] if not is_filler(row) for cell in row[:100]][:1000]
     decimal = options.decimal or decimal_mark(cells)
     # Among commas or blanks, a point that could be read either way is a decimal point.
     if decimal is None and separator in ", " and not any("," in cell and readings(cell) for cell in cells):
@@ -54,7 +54,40 @@ def read_text(path: Path, source: str, options: Options) -> Table:
     # A legend below the table may have more cells than the table has.
     ragged = [len(line.split(separator.strip().encode() or None)) for line in tail.splitlines()]
     width = max([*map(len, rows[layout.start :]), *(count for count in ragged if count < layout.width + 200)])
-    frame = _parsed(path, source, encoding, separator, decimal, layout, width)
+    if width > min(layout.width + 1, 50):
+        # A short line is padded to the full width, so a small file could make a huge table.
+        with path.open("rb") as file:
+            count = width * sum(max(map(block.count, b"\r\n")) for block in iter(lambda: file.read(2**22), b""))
+        check_size(source, 8 * count * (count > path.stat().st_size))
+    # In the first column "NaN" stays text for now, which tells a row of missing values from a blank row.
+    # Among blanks it stays so in the last column too, where an empty cell means that the row is short.
+    numeric = {place for place, kind in layout.expected.items() if kind == "number"}
+    numeric -= {0, layout.width - 1} if separator == " " else {0}
+    absent: Any = {place: _ABSENT if place in numeric else [""] for place in range(width)}
+    # pandas reads ISO dates faster than it reads text. It leaves a column as text if any cell is something else.
+    iso = [place for place, cell in enumerate(rows[layout.start]) if _ISO.fullmatch(cell) and not options.date_format]
+    try:
+        frame = pd.read_csv(
+            # Given a path, pandas parses a large file on all cores.
+            path.absolute(),
+            compression=None,
+            encoding=encoding,
+            encoding_errors="replace",
+            sep=r"\s+" if separator == " " else separator,
+            decimal="," if decimal == "," != separator else ".",
+            dtype=None if decimal == "." or (decimal and separator != ",") else str,
+            parse_dates=iso,
+            date_format="ISO8601",
+            header=None,
+            names=range(width),
+            skiprows=layout.start,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            na_values=absent,
+        )
+    except ValueError as error:
+        raise InputError(f"{source} is not a table: {str(error).rpartition('C error: ')[2].strip()}.") from error
     first_line = 1 + sum(1 + sum(cell.count("\n") for cell in row) for row in rows[: layout.start])
     frame.index = pd.RangeIndex(first_line, first_line + len(frame))
     table = table_of(frame, layout, source, "line", decimal)
@@ -71,37 +104,6 @@ def _ends_of(path: Path) -> tuple[bytes, bytes]:
             head += more
         file.seek(max(len(head), path.stat().st_size - 2**16))
         return head, file.read()
-
-
-def _parsed(
-    path: Path, source: str, encoding: str, separator: str, decimal: str | None, layout: Layout, width: int
-) -> pd.DataFrame:
-    # In the first column "NaN" stays text for now, which tells a row of missing values from a blank row.
-    # Among blanks it stays so in the last column too, where an empty cell means that the row is short.
-    numeric = {place for place, kind in layout.expected.items() if kind == "number"}
-    numeric -= {0, layout.width - 1} if separator == " " else {0}
-    absent: Any = {place: _ABSENT if place in numeric else [""] for place in range(width)}
-    try:
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            return pd.read_csv(
-                # Given a path, pandas parses a large file on all cores.
-                path.absolute(),
-                compression=None,
-                encoding=encoding,
-                encoding_errors="replace",
-                sep=r"\s+" if separator == " " else separator,
-                decimal="," if decimal == "," != separator else ".",
-                dtype=None if decimal == "." or (decimal and separator != ",") else str,
-                header=None,
-                names=range(width),
-                skiprows=layout.start,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                keep_default_na=False,
-                na_values=absent,
-            )
-    except ValueError as error:
-        raise InputError(f"{source} is not a table: {str(error).rpartition('C error: ')[2].strip()}.") from error
 
 
 def _check_no_cell_is_lost(table: Table, layout: Layout) -> None:

@@ -63,13 +63,13 @@ class Timeline:
 
 
 def is_exactly_even(stamps: np.ndarray) -> bool:
-    """The usual case, which a long file should pass at little cost."""
-    blocks = (stamps[start : start + _BLOCK + 1] for start in range(0, len(stamps), _BLOCK))
-    return (
-        len(stamps) > 1
-        and stamps[1] > stamps[0]
-        and all(np.all(np.diff(block) == stamps[1] - stamps[0]) for block in blocks)
-    )
+    """The usual case, which a long file should pass at little cost. Only floats may differ, in their last digits."""
+    if len(stamps) < 2 or not stamps[1] > stamps[0]:
+        return False
+    step = stamps[1] - stamps[0]
+    slack = step * (1e-4 if stamps.dtype.kind == "f" else 0)
+    steps = (np.diff(stamps[start : start + _BLOCK + 1]) for start in range(0, len(stamps) - 1, _BLOCK))
+    return all(step - slack <= block.min() and block.max() <= step + slack for block in steps)
 
 
 def usual_days(stamps: np.ndarray) -> float:

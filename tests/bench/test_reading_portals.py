@@ -149,7 +149,7 @@ def test_months_in_other_languages():
     assert_clean(read(text.replace("Dec", "Dez").replace("Feb", "févr.").replace("Jan", "enero")), "1 day")
 
 
-@pytest.mark.parametrize("name", ["energy", "pump hours", "Total (kWh)", "population"])
+@pytest.mark.parametrize("name", ["energy", "pump hours", "Total (kWh)", "population", "index"])
 @pytest.mark.parametrize("start", [0, 1.2e9])
 def test_a_meter_is_a_signal(name, start):
     frame = pd.DataFrame({name: start + np.cumsum(100 + X), "a": X, "b": Y})
