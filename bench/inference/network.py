@@ -9,7 +9,7 @@ import numpy as np
 from ..contract import Graph, GraphMethod
 from ..plugins.calling import Choice, Context
 from ..reading.recording import Recording
-from .progress import check_pairwise, progress_bar
+from .long_work import check_pairwise, progress_bar
 from .words import finite, lag_scale, notes_on
 
 

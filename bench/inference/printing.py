@@ -126,7 +126,7 @@ def _in_words(answer: Answer, label: str, names: tuple[str, str]) -> str:
 
 def _part_of_others(answer: Answer) -> str:
     driver, controlled = answer.named("driver"), answer.named("controlled")
-    parts = {"driven by": driver, "through": answer.named("mediator"), "given": controlled * (controlled != driver)}
+    parts = {"driven by": driver, "through": answer.named("mediator"), "given": controlled * (not driver)}
     return "; ".join(f"{role} {listing(names)}" for role, names in parts.items() if names)
 
 

@@ -12,12 +12,12 @@ import numpy as np
 from ..contract import Verdict
 from ..errors import InputError
 from ..plugins.calling import Choice
-from ..reading.recording import Recording
 from ..reading.series import PairReader
 from ..scoring.uncertainty import LEVEL, holm
 from .answers import Answer, ask, takes_others
-from .progress import check_pairwise, progress_bar
+from .long_work import check_pairwise, mapped
 
+Places = tuple[int, int]
 _MAX_NOTES = 8
 
 
@@ -61,17 +61,22 @@ def survey(reader: PairReader, choice: Choice, offered: Sequence[int]) -> Survey
     """
     count = len(reader.names)
     check_pairwise(count, "--all-pairs")
-    answers, skipped = _each_alone(reader, choice)
+    answers, skipped = _judged(
+        reader, choice, [(i, j, []) for i, j in itertools.combinations(range(count), 2)], "Pairs"
+    )
+    if not answers:
+        raise InputError(skipped[0])
     alone, adjacent = _p_values(answers), np.zeros((count, count), bool)
     adjacent[tuple(np.transpose(list(answers)))] = alone < LEVEL
     adjacent |= adjacent.T
     linked = set(itertools.compress(answers, holm(alone) < LEVEL))
     conditioned = takes_others(choice) and bool(offered) and count > 2
-    with progress_bar("Linked pairs, given the other columns") as progress:
-        for done, (i, j) in enumerate(sorted(linked) if conditioned else (), 1):
-            if others := [place for place in offered if adjacent[place, i] and adjacent[place, j]]:
-                answers[i, j] = _asked(reader.pair(i, j, others), choice)
-            progress(done, len(linked))
+    jobs = [
+        (i, j, others)
+        for i, j in sorted(linked)
+        if conditioned and (others := [place for place in offered if adjacent[place, i] and adjacent[place, j]])
+    ]
+    answers |= _judged(reader, choice, jobs, "Linked pairs, given the other columns")[0]
     corrected = holm(np.maximum(alone, _p_values(answers))).tolist()
     for (pair, answer), p_value in zip(answers.items(), corrected, strict=True):
         verdict = answer.verdict
@@ -82,31 +87,29 @@ def survey(reader: PairReader, choice: Choice, offered: Sequence[int]) -> Survey
     return Survey(list(answers.values()), conditioned, skipped)
 
 
-def _each_alone(reader: PairReader, choice: Choice) -> tuple[dict[tuple[int, int], Answer], list[str]]:
-    pairs, answers, skipped = list(itertools.combinations(range(len(reader.names)), 2)), {}, []
-    with progress_bar("Pairs") as progress:
-        for done, (i, j) in enumerate(pairs):
-            progress(done, len(pairs))
-            try:
-                recording = reader.pair(i, j)
-            except InputError as error:
-                skipped.append(f"{reader.names[i]} and {reader.names[j]} could not be judged. {error}")
-                continue
-            answers[i, j] = answer = _asked(recording, choice)
-            if answer.verdict.direction != "undecided" and math.isnan(answer.verdict.p_value):
-                raise InputError(f"{choice.label} gives no p-value, so it cannot be corrected for the number of pairs.")
-    if not answers:
-        raise InputError(skipped[0])
-    return answers, skipped
+def _judged(
+    reader: PairReader, choice: Choice, jobs: list[tuple[int, int, list[int]]], title: str
+) -> tuple[dict[Places, Answer], list[str]]:
+    """The answer for each job's pair given its further series, and a note on each pair that has too few rows."""
+
+    def judge(job: tuple[int, int, list[int]]) -> Answer | str:
+        try:
+            recording = reader.pair(*job)
+        except InputError as error:
+            return f"{reader.names[job[0]]} and {reader.names[job[1]]} could not be judged. {error}"
+        answer = ask(recording, [choice])
+        if answer.verdict.direction != "undecided" and math.isnan(answer.verdict.p_value):
+            raise InputError(f"{choice.label} gives no p-value, so it cannot be corrected for the number of pairs.")
+        # The series of thousands of pairs would fill the memory, and a method cannot be sent between processes.
+        emptied = replace(recording, series=np.empty((len(recording.series), 0)), times=None)
+        return replace(answer, recording=emptied, choices=())
+
+    results = dict(zip((job[:2] for job in jobs), mapped(judge, jobs, title), strict=True))
+    answers = {pair: replace(each, choices=[choice]) for pair, each in results.items() if isinstance(each, Answer)}
+    return answers, [each for each in results.values() if isinstance(each, str)]
 
 
-def _asked(recording: Recording, choice: Choice) -> Answer:
-    """The answer without its series, of which thousands of pairs would fill the memory."""
-    emptied = replace(recording, series=np.empty((len(recording.series), 0)), times=None)
-    return replace(ask(recording, [choice]), recording=emptied)
-
-
-def _p_values(answers: dict[tuple[int, int], Answer]) -> np.ndarray:
+def _p_values(answers: dict[Places, Answer]) -> np.ndarray:
     return np.nan_to_num([answer.verdict.p_value for answer in answers.values()], nan=1.0)
 
 

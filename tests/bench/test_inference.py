@@ -214,6 +214,21 @@ def test_all_pairs_corrects_for_their_number():
     assert "gives no p-value" in run("infer", river(), "--all-pairs", "--methods", "bare").stderr
 
 
+def test_all_pairs_gives_the_same_on_several_cores_and_each_pair_keeps_its_own_rows(monkeypatch):
+    table = river()
+    table.iloc[:300, 0] = table.iloc[300:, 3] = np.nan
+    arguments = "--all-pairs", "--methods", "told:roles=controlled_0@1", "--json"
+    alone = json.loads(run("infer", table, *arguments).stdout)
+    assert [pair["n"] for pair in alone["pairs"]] == [300, 300, 600, 300, 300]
+    assert alone["pairs"][0]["controlled"] == ["flow"]
+    assert "rain and wind could not be judged" in alone["notes"][-1]
+    monkeypatch.setattr("bench.inference.long_work._SHORT", 0)
+    assert json.loads(run("infer", table, *arguments).stdout) == alone
+    assert not any(
+        pair["controlled"] for pair in json.loads(run("infer", table, *arguments, "--given", "none").stdout)["pairs"]
+    )
+
+
 @pytest.mark.parametrize("arguments", ["infer --all-pairs --methods broken", "discover --method broken"])
 def test_too_many_pairs_are_refused_before_any_is_judged(arguments):
     verb, *rest = arguments.split()
