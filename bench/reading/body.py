@@ -1,10 +1,13 @@
 """The rows below the header as a table, without blank rows, comments and footers."""
 
+import re
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .layout import COMMENT, Layout
+from .layout import COMMENT, Layout, names_columns
 from .shapes import with_time_down
 from .table import Column, Table, named_apart
 
@@ -14,16 +17,21 @@ _MAX_FOOTER = 1000
 def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decimal: str | None) -> Table:
     """The table in `frame`, which holds the rows from the layout's start on, indexed by their numbers."""
     table, filler = Table(source, [], unit), _filler_rows(frame, layout)
+    footer, skipped = _second_table(frame, filler, layout), frame.index[filler]
     if filler.any():
-        frame, skipped = frame[~filler], frame.index[filler]
-        if len(inside := skipped[skipped < frame.index.max()]):
-            table.notes.append(f"Skipped as blank, as comments or as a repeated header: {table.rows(inside)}.")
-    if footer := _footer_length(frame, layout) or _ends_in_sums(frame):
+        frame = frame[~filler]
+    if footer := footer + _footer_length(frame.iloc[: len(frame) - footer], layout) or _ends_in_sums(frame):
         table.notes.append(f"Skipped as a footer: {table.rows(frame.index[-footer:])}.")
         frame = frame.iloc[:-footer]
+    if len(inside := skipped[skipped < frame.index.max()]):
+        table.notes.append(f"Skipped as blank, as comments or as a repeated header: {table.rows(inside)}.")
     named = max([layout.width, *map(len, layout.headers)])
-    if (excess := frame.iloc[:, named:].notna().any(axis=1)).any():
-        raise InputError(f"{source} has more than its usual {named} cells in {table.rows(frame.index[excess])}.")
+    # A remark after a row does no harm. A further number means that the row's cells are not where they belong.
+    extra = frame.iloc[:, named:].dropna(how="all")
+    if excess := [
+        row for _, cells in extra.items() for row, cell in cells.dropna().items() if re.search(r"\d", str(cell))
+    ]:
+        raise InputError(f"{source} has more than its usual {named} cells in {table.rows(excess)}.")
     columns = []
     for place, (_, cells) in enumerate(frame.iloc[:, :named].items()):
         name, *aliases = [row[place] if place < len(row) else "" for row in layout.headers] or [""]
@@ -55,6 +63,15 @@ def _filler_rows(frame: pd.DataFrame, layout: Layout) -> np.ndarray:
     return filler
 
 
+def _second_table(frame: pd.DataFrame, filler: np.ndarray, layout: Layout) -> int:
+    """The length of a second, shorter table, which begins with a blank row and a header of its own."""
+    for place in np.flatnonzero(filler[:-1] & ~filler[1:])[-20:] + 1:
+        row = _texts(frame.iloc[place].tolist())
+        if sum(map(bool, row)) > 1 and names_columns(row, layout) and 2 * place > len(frame):
+            return int(np.count_nonzero(~filler[place:]))
+    return 0
+
+
 def _footer_length(frame: pd.DataFrame, layout: Layout) -> int:
     for length in range(min(_MAX_FOOTER, len(frame))):
         if layout.is_data(_texts(frame.iloc[-1 - length].tolist())):
@@ -62,8 +79,8 @@ def _footer_length(frame: pd.DataFrame, layout: Layout) -> int:
     return 0
 
 
-def _texts(row: list[object]) -> list[str]:
-    return ["" if cell is pd.NA else str(cell).strip() for cell in row]
+def _texts(row: list[Any]) -> list[str]:
+    return ["" if pd.isna(cell) else str(cell).strip() for cell in row]
 
 
 def _ends_in_sums(frame: pd.DataFrame) -> int:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .dates import dates_from, durations, is_duration, looks_like_time, month_number, parse_dates, week_dates
-from .numbers import holds_numbers, numbers_of, sample_of
+from .numbers import holds_numbers, numbers_of, readings, sample_of
 from .table import Column, Options, Table, plain
 from .zones import in_utc, is_zone, offset_name
 
@@ -70,7 +70,7 @@ def holds_times(column: Column) -> bool:
     sample = sample_of(cells)
     if sample and all(map(str.isdecimal, sample)):
         return _is_packed(np.array(sample, float))
-    return 2 * sum(map(looks_like_time, sample)) > len(sample) and not holds_numbers(column)
+    return 2 * sum(looks_like_time(cell) and not readings(cell) for cell in sample) > len(sample)
 
 
 def holds_zones(column: Column) -> bool:
@@ -88,6 +88,8 @@ def calendar_parts(columns: list[Column], table: Table) -> dict[str, Column]:
         part = next((part for part, (names, _) in _PARTS.items() if re.fullmatch(names, name)), "")
         if name == "period" and "year" in parts:
             part = "quarter" if "".join(sample_of(column.cells)[:1]).startswith("Q") else "month"
+        if name == "q" and "year" in parts:
+            part = "quarter"
         # After the hour, mm is the minute. Beside a year or a day it is the month, and otherwise a length.
         if name in ("mm", "min") and place and columns[place - 1] is parts.get("hour"):
             part = "minute"
@@ -179,7 +181,9 @@ def _parsed(column: Column, table: Table, date_format: str | None = None) -> tup
     if cells.dtype.kind in "mM":
         return np.asarray(cells), None
     if cells.dtype.kind in "iuf":
-        cells = cells.where(cells.abs() < 1e18).round().astype("int64[pyarrow]")
+        cells = cells.where(cells.abs() < 1e18).round().astype("int64[pyarrow]").astype("string[pyarrow]")
+        # As a number, 01052021 has lost its first digit.
+        cells = cells.str.pad(int(cells.str.len().fillna(0).max()), fillchar="0")
     return parse_dates(cells, date_format, f"{table.source}, column {column.name!r}")
 
 

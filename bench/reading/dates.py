@@ -154,6 +154,9 @@ def _pattern_of(cell: str) -> _Pattern | None:
     def in_bytes(span: Span) -> Span:
         return len(cell[: span[0]].encode()), len(cell[: span[1]].encode())
 
+    # Of an interval, such as "00:00-01:00", the start counts.
+    start = re.split(r" [-–] |(?<=^00:00)[-–](?=00:00$)", cell)[0]
+    cell = start if ":" in start or cell.count(start) == 2 else cell
     clock, half = _CLOCK.search(cell), _HALF.search(cell)
     named = clock.groupdict() if clock else {}
     spans = {name: in_bytes(clock.span(name)) for name, text in named.items() if clock and text and text.strip()}
@@ -271,6 +274,9 @@ def _dates(pattern: _Pattern, numbers: list[np.ndarray]) -> dict[str, np.ndarray
             return {"": week_dates(year, short[0])}
         if pattern.period == "q":
             return {"": dates_from(year, 3 * short[0] - 2)}
+        # 2019/20 is a season or a financial year.
+        if widths == [4, 2] and not pattern.month and np.all(short[0] == (year + 1) % 100):
+            return {"": dates_from(year)}
         if widths == [4, 3]:
             return {"": dates_from(year) + durations(86_400 * (short[0] - 1))}
         if widths[0] == 4 or len(short) < 2:

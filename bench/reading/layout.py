@@ -92,7 +92,9 @@ def find_layout(rows: Sequence[Row], source: str) -> Layout:
     start = next(index for index in range(header + 1, anchor + 1) if index == anchor or _fits(rows[index], layout))
     if header < 0 and _numbers_columns(rows[start], rows[start + 1 : start + 21] or body):
         return Layout(start + 1, width, [rows[start]], expected)
-    return Layout(start, width, _headers(rows[:start], layout), expected)
+    # Above a column of times, one word makes a header, even of depths such as 0.5.
+    above = [row for row in rows[max(0, start - 1) : start] if len(row) == width and expected.get(0) == "time"]
+    return Layout(start, width, _headers(rows[:start], layout) or [row for row in above if all(row)], expected)
 
 
 def _kind_of_data(cell: str) -> str:
@@ -108,14 +110,14 @@ def _fits(row: Row, layout: Layout) -> bool:
     first = min(layout.expected, default=0)
     # A key with its value has text where the table's time is.
     is_key = kind_of(row[first]) == "text" and first not in matches and layout.expected.get(first) == "time"
-    return bool(matches) and not is_key and not _names_columns(row, layout)
+    return bool(matches) and not is_key and not names_columns(row, layout)
 
 
 def _last_header(above: Sequence[Row], layout: Layout) -> int:
     """The index of the last row that names the columns, or -1. One that repeats an earlier row is no new header."""
     last, seen = -1, set()
     for index, row in enumerate(above):
-        if not is_filler(row) and _names_columns(row, layout) and tuple(row) not in seen:
+        if not is_filler(row) and names_columns(row, layout) and tuple(row) not in seen:
             seen.add(tuple(row))
             # "error,error" far below the header is a bad row.
             if last < 0 or _distinct(row) or not any(_fits(each, layout) for each in above[last:index]):
@@ -123,7 +125,7 @@ def _last_header(above: Sequence[Row], layout: Layout) -> int:
     return last
 
 
-def _names_columns(row: Row, layout: Layout) -> bool:
+def names_columns(row: Row, layout: Layout) -> bool:
     """Whether a row has words, and no data, above the columns of data."""
     row, words = _aligned(row, layout.width), 0
     for place in layout.expected:
@@ -160,16 +162,17 @@ def _headers(above: Sequence[Row], layout: Layout) -> list[Row]:
         is_comment = any(row) and is_filler(row)
         row = [COMMENT.sub("", row[0], 1), *row[1:]] if is_comment else row
         is_sized = not is_comment or layout.width - 1 <= len(row) <= layout.width + 1
-        if is_sized and _names_columns(row, layout) and len(block) < 4 and not (is_comment and is_plain):
+        if is_sized and names_columns(row, layout) and len(block) < 4 and not (is_comment and is_plain):
             # A remark below a plain header is not its names, however many commas it has.
             block = block if is_comment or is_plain else [each for each in block if _is_units(each)]
             block.insert(0, _aligned(row, layout.width))
             is_plain, top = is_plain or not is_comment, place
-        elif block and not all(map(_is_units, block)):
+        elif block and (any(row) or not all(map(_is_units, block))):
             break
     if not block:
         return []
-    worded = [row for row in block if not _is_units(row)] or block[:1]
+    full = [row for row in block if all(row[place] for place in layout.expected if place)]
+    worded = [row for row in full or block if not _is_units(row)] or block[:1]
     names = next((row for row in worded[::-1] if _distinct(row)), worded[-1])
     if not _distinct(names):
         # Two levels, such as a price and a share. A merged cell in the upper one holds for those to its right.
@@ -190,7 +193,8 @@ def _distinct(row: Row) -> bool:
 
 def _is_units(row: Row) -> bool:
     cells = [cell for cell in row[1:] or row if cell]
-    return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) >= len(cells)
+    count = sum(bool(_UNIT.fullmatch(cell)) and not re.match(r"\w.*[(\[].*[)\]]$", cell) for cell in cells)
+    return 2 * count >= len(cells) and "month" not in map(str.lower, cells)
 
 
 def _aligned(row: Row, width: int) -> Row:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ..contract import Array
-from ..contract.validation import as_pair
 from ..errors import InputError
 from .messages import as_settings, errors_as_settings
 from .recording import Recording
@@ -15,12 +14,6 @@ from .recording import Recording
 SETTINGS = ("time", "by", "every", "stamped", "gaps", "missing", "decimal", "date_format", "zone")
 # Fewer samples than this in each trial mean that the axes are the other way round.
 _MIN_SAMPLES = 4
-
-
-def checked(x: Any, y: Any) -> tuple[Array, Array]:
-    """The user's two series, as a method may be given them."""
-    recording = pair_of(x, y)
-    return as_pair(recording.x, recording.y, ("x", "y"))
 
 
 def pair_of(x: Any, y: Any = None, given: Any = None, **settings: Any) -> Recording:

@@ -1,7 +1,6 @@
 """The recordings in a user's files: a pair with its further series, all the signals, or every two of them."""
 
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,11 +12,9 @@ from .signals import Signal, at_least_two, network_recording, notes_on, pair_rec
 from .stretches import recording_of
 from .table import Options, Table
 
-UserPair = Recording
-
 
 def read_pair(
-    paths: Sequence[str], x: str | None, y: str | None, options: Options, given: Sequence[str] | None = ("none",)
+    paths: Sequence[str], x: str | None, y: str | None, options: Options, given: Sequence[str] | None = None
 ) -> Recording:
     """The columns `x` and `y` of one file, or `x` of a first file and `y` of a second, and then further series.
 
@@ -56,12 +53,6 @@ class PairReader:
         """Two signals by their places, and those of the `others` that fit their rows."""
         pair, further = (dict(self._values[place] for place in places) for places in ((first, second), others))
         return recording_of(timeline_of(pair, further, list(self._notes), self._options), self._options)
-
-
-def read_all_pairs(path: str, options: Options) -> Iterator[Recording]:
-    """Every two signals of a file."""
-    reader = PairReader(path, options)
-    return itertools.starmap(reader.pair, itertools.combinations(range(len(reader.names)), 2))
 
 
 def pair_in(

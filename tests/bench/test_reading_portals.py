@@ -69,6 +69,11 @@ AROUND = {
     "each row twice": table("time,a,b", PLAIN + "\n" + PLAIN),
     "a row for each series": table("time,a,b", "{t},{x},\n{t},,{y}"),
     "side by side": table("date 1,a,date 2,b", "{t},{x},{t:%d.%m.%Y %H:%M},{y}"),
+    "site data above calendar columns": table(
+        "Source,ID,Lat,Lon,Zone,Height\nUS,1,39.7,-105.1,-7,18\nYear,Month,Day,Hour,a,b", "{t:%Y,%m,%d,%H},{x},{y}"
+    ),
+    "a remark after a row": table("time a b", "{t:%FT%R} {x} {y}").rstrip() + " Provisional",
+    "a second table": table("time,a,b", PLAIN, "\nday,max,min\n2021-01-01,3,4\n2021-01-02,5,6"),
     "long": table("name,value,time", "a,{x},{t}\nb,{y},{t}"),
     "long, with units and a quality": table("time,parameter,unit,value,quality", "{t},a,mm,{x},{h}\n{t},b,m,{y},{h}"),
 }
@@ -112,6 +117,8 @@ def test_the_table_is_found(form):
         ("time", "{t:%Y-%m-%d %I %p}"),
         ("time", "{t.month}/{t.day}/{t.year} {t.hour}:00"),
         ("time", "{t.value}"),
+        ("interval", "{t:%d.%m.%Y %H:%M} - {t:%d.%m.%Y %H}:59"),
+        ("date,hour", "{t:%F},{t:%R}-{h:02}:00"),
         ("elapsed", "{i}:00:00"),
         ("Time (h)", "{i}"),
         ("", "{t:%Y,%m,%d,%H}"),
@@ -125,6 +132,8 @@ def test_a_time_is_put_together(header, row):
     ("header", "row", "times", "step"),
     [
         ("year,quarter", "{t.year},{q}", QUARTERS, "3 months"),
+        ("year,q", "{t.year},{q}", QUARTERS, "3 months"),
+        ("when", "{t:%Y %b}", QUARTERS, "3 months"),
         ("Year,Qtr", "{t.year},Q{q}", QUARTERS, "3 months"),
         ("Year,Period", "{t.year},Q0{q}", QUARTERS, "3 months"),
         ("TIME_PERIOD", "{t.year}-Q{q}", QUARTERS, "3 months"),
@@ -142,6 +151,12 @@ def test_a_time_is_put_together(header, row):
 )
 def test_calendars_and_zones(header, row, times, step):
     assert_clean(read(table(f"{header},a,b", row + ",{x},{y}", times=times)), step)
+
+
+def test_seasons_and_dates_whose_first_digit_is_zero():
+    seasons = [f"{year}/{(year + 1) % 100:02}" for year in range(1920, 1920 + N)]
+    assert_clean(read(pd.DataFrame({"season": seasons, "a": X, "b": Y}).to_csv(index=False)), "1 year")
+    assert_clean(read(table("date,a,b", "{t:%d%m%Y},{x},{y}", times=DAYS), date_format="%d%m%Y"), "1 day")
 
 
 def test_months_in_other_languages():
@@ -166,6 +181,8 @@ def test_a_meter_is_a_signal(name, start):
         (",North,North,South\ntime,rain,snow,rain\n,mm,cm,mm", ("North rain", "South rain")),
         ("time,Close,Close", ("Close (column 2)", "Close (column 3)")),
         ("time,10m,2m", ("10m", "2m")),
+        ("time,0.5,1.0", ("0.5", "1.0")),
+        ("Size:,192,points\n*/\nDate/Time,a [m],b [°C]", ("a [m]", "b [°C]")),
         ("time,x,m", ("x", "m")),
         ("time,APU0000709112,DE0001234567", ("APU0000709112", "DE0001234567")),
         ("time,\x1b[31mred\x1b[0m,b\x1b]0;title\x07\u202e", ("red", "b]0;title")),

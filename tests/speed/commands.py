@@ -10,6 +10,8 @@ import pandas as pd
 from timing import command, duration, markdown_table, noisy_pair, ratio_table, seconds
 
 import bench
+from bench.reading.series import read_pair
+from bench.reading.table import Options
 
 COMMANDS = [
     "list",
@@ -32,6 +34,32 @@ COMMANDS = [
 ]
 
 
+def forms(n):
+    """Tables of n rows, each with what `read_csv` needs in order to parse its dates."""
+    x, y = np.round(noisy_pair(n), 5)
+    frame = pd.DataFrame({"time": pd.date_range("2020", periods=n, freq="min"), "x": x, "y": y})
+    dated = {"parse_dates": ["time"]}
+    yield "ISO dates", frame, dated
+    day_first = "%d/%m/%Y %H:%M"
+    yield "day-first dates", frame.assign(time=frame["time"].dt.strftime(day_first)), dated | {"date_format": day_first}
+    yield "1% missing", frame.assign(x=np.where(np.arange(n) % 100 == 50, np.nan, x)), dated
+    yield "long format", frame[: n // 2].melt("time"), dated
+
+
+def reading_table(folder):
+    """From a file to its series, within one process, at two sizes."""
+    path, rows = str(folder / "form.csv"), {}
+    for n in (500_000, 2_000_000):
+        for name, frame, dates in forms(n):
+            frame.to_csv(path, index=False)
+            ours = seconds(partial(read_pair, [path], None, None, Options()))
+            peer = seconds(partial(pd.read_csv, path, **dates))
+            rows.setdefault(name, [name]).extend([duration(ours), duration(peer)])
+    return markdown_table(
+        ["reading", "500,000 rows", "`read_csv`", "2,000,000 rows", "`read_csv`"], list(rows.values())
+    )
+
+
 def measure():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -51,8 +79,9 @@ def measure():
         frame.round({"x": 5, "y": 5}).to_csv(folder / "dated.csv", index=False)
         os.sync()
         method = seconds(partial(bench.infer, x, y, "sic"))
-        for file, what in ((f"{n}.csv", "two columns"), ("dated.csv", "dates and two columns")):
-            script = partial(command, "python", "-c", f"import pandas; pandas.read_csv({file!r})", cwd=folder)
+        for file, what, dates in ((f"{n}.csv", "two columns", []), ("dated.csv", "dates and two columns", ["time"])):
+            code = f"import pandas; pandas.read_csv({file!r}, parse_dates={dates})"
+            script = partial(command, "python", "-c", code, cwd=folder)
             # The best of several turns: the cost of fresh memory varies widely from one to the next.
             ours, peer = np.min([[run("infer", file, "--methods", "sic")[0], script()[0]] for _ in range(7)], axis=0)
             ratios.append(
@@ -64,9 +93,10 @@ def measure():
                     1 / 1.5,
                 )
             )
+        reading = reading_table(folder)
         rows = []
         for line in COMMANDS:
             time, memory = run(*line.split())
             rows.append([f"`bench {line}`", duration(time), f"{memory:.0f} MB"])
     table = markdown_table(["command", "time", "peak memory"], rows)
-    return f"### Commands\n\n{ratio_table(ratios)}\nA file's name gives its rows.\n\n{table}"
+    return f"### Commands\n\n{ratio_table(ratios)}\nA file's name gives its rows.\n\n{table}\n{reading}"
