@@ -78,4 +78,4 @@ def export(
     folder = out or Path(name)
     with blamed_on("A pair cannot be drawn."):
         count = write_pair_list(drawn, folder, name, credit)
-    click.echo(f"Wrote {count:,} records, listed in {folder / LIST_NAME}")
+    click.echo(f"Wrote {count:,} record{'s' * (count != 1)}, listed in {folder / LIST_NAME}")

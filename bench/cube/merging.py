@@ -19,6 +19,7 @@ from .views import cells, parameter_column, parameter_names, provenance, restore
 _PRECEDENCE = np.argsort([Status.ABSENT, Status.SKIPPED, Status.TIMEOUT, Status.CRASHED, Status.ERROR, Status.OK])
 # Two machines' arithmetic may differ by this much.
 _TOLERANCE = 1e-6
+_VERDICT = ("confidence", "forward", "backward", "p_value", "verdict_probability", "verdict_lag", "verdict_sign")
 _DERIVED = ("accuracy", "message", "link_start", "link_count")
 
 
@@ -66,15 +67,22 @@ def _check_agreement(first: xr.Dataset, second: xr.Dataset) -> None:
     ours, theirs = xr.align(first, second, join="inner", exclude=["text", LINK])
     both = (cells(ours, "status") == Status.OK) & (cells(theirs, "status") == Status.OK)
     # The data is the same if its checksums say so. Without them, the code or some verdicts must be the same.
-    same = (first["fingerprint"].to_numpy() == second["fingerprint"].to_numpy()) | both.any(axis=(0, 2))
+    shown = (first["fingerprint"].to_numpy() == second["fingerprint"].to_numpy()) | both.any(axis=(0, 2))
+    known = np.logical_and(*((cells(each, "status") == Status.OK).any(axis=0) for each in (first, second)))
+    differs = known & _differs(first, second, "linked")
     if "data_checksum" in first and "data_checksum" in second:
         known = ~np.isnan(cells(first, "data_checksum") + cells(second, "data_checksum"))
-        same = (same | known.any(axis=1)) & ~(known & _differs(first, second, "data_checksum")).any(axis=1)
-    if not same.all():
+        shown, differs = shown | known.any(axis=1), known & _differs(first, second, "data_checksum")
+    for label in first["condition"].to_numpy()[differs.any(axis=1)]:
+        raise InputError(f"The cubes cannot be merged: their data for {label} differ.")
+    for label in first["condition"].to_numpy()[~shown]:
         raise InputError(
-            f"The cubes cannot be merged: their data for {first['condition'][same.argmin()].item()} differ."
+            f"The cubes cannot be merged: nothing shows that their data for {label} are the same, since other code"
+            " made them. Add to the newer run a method that the older cube has, whose results can then be compared."
         )
-    conflicts = _differs(ours, theirs, "confidence") | (stated_relations(ours) != stated_relations(theirs))
+    conflicts = stated_relations(ours) != stated_relations(theirs)
+    for name in set(_VERDICT) & set(ours) & set(theirs):
+        conflicts |= _differs(ours, theirs, name)
     if both.any() and (our_links := nested_links(ours)) and (their_links := nested_links(theirs)):
         for place in map(tuple, np.argwhere(both & (cells(ours, "link_count") > 0))):
             conflicts[place] = not all(
@@ -102,6 +110,10 @@ def _joint_provenance(records: list[dict[str, Any]]) -> dict[str, Any]:
                 raise InputError(
                     f"The cubes cannot be merged: their {wording} differ ({joint[key]} and {record[key]})."
                 )
+        for label in joint["methods"].keys() & record["methods"].keys():
+            record["methods"][label]["swept"] = record["methods"][label].get("swept") or joint["methods"][label].get(
+                "swept", {}
+            )
         for key in ("methods", "datasets", "distortions", "versions"):
             joint[key] = joint[key] | record[key]
         joint["commands"] = list(dict.fromkeys(joint["commands"] + record["commands"]))

@@ -20,6 +20,8 @@ from .schema import FORMAT_VERSION, variable
 if TYPE_CHECKING:
     import xarray as xr
 
+_TRAILER = b"causal-direction-bench crc32 "
+
 
 def save(cube: xr.Dataset, path: StrPath) -> None:
     """Write a cube as a netCDF file, with a checksum for each array.
@@ -43,6 +45,8 @@ def save(cube: xr.Dataset, path: StrPath) -> None:
     # In a group of their own, they do not follow a changed cube into the file that plain xarray writes.
     with h5py.File(content, "r+") as file:
         file.create_group("checksums").attrs.update(_checksums(file))
+    content.seek(0, io.SEEK_END)
+    content.write(_trailer(content.getvalue()))
     with atomic(path) as draft:
         draft.write_bytes(content.getbuffer())
 
@@ -60,6 +64,8 @@ def load(path: StrPath) -> xr.Dataset:
     if not Path(path).is_file():
         raise InputError(f"There is no file {path}.")
     try:
+        # HDF5 can loop for ever on a damaged file, so the bytes are checked before it sees them.
+        _check_trailer(path)
         with h5py.File(path, "r") as file:
             version = int(np.ravel(file.attrs["format_version"])[0]) if _is_cube(file) else 0
             stored = dict(file["checksums"].attrs) if "checksums" in file else None
@@ -78,6 +84,21 @@ def load(path: StrPath) -> xr.Dataset:
             " Upgrade causal-direction-bench to open this newer cube."
         )
     raise InputError(f"{path} is not a cube from `bench run`.")
+
+
+def _trailer(content: bytes) -> bytes:
+    """What follows a cube's last byte, where HDF5 does not look."""
+    return _TRAILER + b"%08x" % zlib.crc32(content)
+
+
+def _check_trailer(path: StrPath) -> None:
+    size = len(_trailer(b""))
+    with open(path, "rb") as file:
+        length = file.seek(max(0, Path(path).stat().st_size - size))
+        end = file.read()
+        file.seek(0)
+        if end.startswith(_TRAILER) and end != _trailer(file.read(length)):
+            raise ValueError("the checksum of the file is wrong")
 
 
 def _is_cube(file: Any) -> bool:

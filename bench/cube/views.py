@@ -14,7 +14,9 @@ from ..errors import InputError, unknown
 from ..plugins.parameters import Parameter, as_text
 from .schema import (
     CELL,
+    CONDITION_COORDINATES,
     DETAIL_PREFIX,
+    LINK,
     METHOD,
     RELATION_WORDS,
     TRIAL,
@@ -43,9 +45,17 @@ def restored(cube: xr.Dataset) -> xr.Dataset:
         name: each.variable if each.dims else each.variable.set_dims(name if name in CELL else "condition")
         for name, each in cube.coords.items()
     }
-    if METHOD not in coordinates:
-        coordinates[METHOD] = xr.Variable(METHOD, ["method"])
     sizes = dict.fromkeys(CELL, 1) | {str(name): size for name, size in cube.sizes.items()}
+    if not all(sizes[dim] for dim in CELL):
+        raise InputError("The selection holds no trial.")
+    if METHOD in cube.indexes and cube.indexes[METHOD].has_duplicates:
+        raise InputError("The selection holds a method twice.")
+    if LINK in sizes and (cube["link_start"] + cube["link_count"]).max() > sizes[LINK]:
+        raise InputError(f"The selection cuts the dimension {LINK}. Select by method, condition or trial.")
+    # `drop=True` takes the labels away with the dimension.
+    for name in {*CELL, *CONDITION_COORDINATES} - coordinates.keys():
+        dim = name if name in CELL else "condition"
+        coordinates[name] = xr.Variable(dim, np.arange(sizes[dim]).astype(int if name == "trial" else str))
     arrays = {"message": _collapsed(cube["message"].variable, ("text",), "") if "message" in cube else ("text", [""])}
     required = [name for name, layout in VARIABLES.items() if not layout.optional]
     for name in dict.fromkeys([*(str(name) for name in cube if name not in ("accuracy", "message")), *required]):
@@ -62,7 +72,7 @@ def restored(cube: xr.Dataset) -> xr.Dataset:
 def _collapsed(found: xr.Variable, dims: tuple[str, ...], fill: object) -> Any:
     """An array without the dimensions that `where` spread it over, and with `fill` for what that masked."""
     for extra in set(found.dims) - set(dims):
-        found = found.isel({extra: found.notnull().argmax(extra)}) if found.size else xr.Variable((), fill)
+        found = found.isel({extra: found.notnull().argmax(extra)})
     return found.fillna(fill) if found.dtype.kind in "fO" and not pd.isna(fill) else found  # type: ignore[no-untyped-call]
 
 
@@ -160,8 +170,11 @@ def swept(cube: xr.Dataset) -> dict[str, dict[str, tuple[str, Any]]]:
     found: dict[str, dict[str, tuple[str, Any]]] = {}
     methods = provenance(cube)["methods"]
     for label in labels(cube):
-        for name, (base, text) in methods.get(label, {}).get("swept", {}).items():
-            found.setdefault(name, {})[label] = base, Parameter(name, Any, None).convert(text)
+        for name, text in methods.get(label, {}).get("swept", {}).items():
+            # Where a dataset has a parameter of that name, the method's goes by "method.parameter".
+            key = f"{methods[label]['name']}.{name}" if name in cube.coords else name
+            base = "".join(label.rsplit(f":{name}={text}", 1))
+            found.setdefault(key, {})[label] = base, Parameter(name, Any, None).convert(text)
     return found
 
 
@@ -169,23 +182,17 @@ def split(cube: xr.Dataset, by: str) -> Iterator[tuple[Any, xr.Dataset]]:
     """The cube's conditions for each value of a coordinate, or its methods for each value of their parameter."""
     known = [str(name) for name in cube.coords if cube[name].dims == ("condition",)]
     if by not in known:
-        if by not in (sweeps := swept(cube)):
+        sweeps, name = swept(cube), by.rpartition(".")[2]
+        if not (variants := sweeps.get(by) or sweeps.get(name)):
             raise unknown("coordinate", by, [*known, *sweeps])
-        variants = sweeps[by]
         for value in dict.fromkeys(value for _, value in variants.values()):
-            kept = {
-                label: base
-                for label in labels(cube)
-                for base, own in [variants.get(label, (label, value))]
-                if own == value
-            }
+            kept, record = {label: base for label, (base, own) in variants.items() if own == value}, provenance(cube)
+            for label, base in kept.items():
+                record["methods"][base] = record["methods"][label]
+                del record["methods"][base]["swept"][name]
+            # The methods without that parameter stand in every part.
+            kept |= {label: label for label in labels(cube) if label not in [*variants, *kept.values()]}
             part = cube.sel({METHOD: list(kept)}).assign_coords({METHOD: list(kept.values())})
-            record = provenance(cube)
-            record["methods"] |= {
-                base: record["methods"].get(label, {}) | {"swept": {}}
-                for label, base in kept.items()
-                if base not in record["methods"]
-            }
             yield value, part.assign_attrs(provenance=json.dumps(record))
         return
     # Details play no part in a score, and there can be many.

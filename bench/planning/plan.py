@@ -78,11 +78,11 @@ def make_plan(
     ]
     of_data = {name for entry in entries for name in parameters_of(entry)}
     choices = choose_methods(methods, registry, {name: vary[name] for name in vary if name not in of_data})
-    sweeps = {name for choice in choices for name in choice.swept}
+    sweeps = {key for each in choices for name in each.swept for key in (name, f"{each.method.name}.{name}")}
     for name in (name for name in vary if name not in of_data | sweeps):
-        raise unknown(
-            "parameter or distortion", name, sorted(of_data.union(*(choice.values for choice in choices)) - {name})
-        )
+        if any(name.rpartition(".")[2] in choice.values for choice in choices):
+            raise InputError(f"{name} cannot be varied, since each method that has it is given a value in its name.")
+        raise unknown("parameter or distortion", name, sorted(of_data.union(*(choice.values for choice in choices))))
     selection = {
         "methods": list(dict.fromkeys(choice.label.rsplit(":", len(choice.swept))[0] for choice in choices)),
         "datasets": [spec.name if hasattr(spec, "function") else str(spec) for spec in datasets],

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..contract import Array, Pair, Record
 from ..contract.validation import as_record, read_only
+from ..contract.verdicts import RELATIONS
 from ..errors import InputError
 from ..folders import StrPath
 from ..plugins.registry import load_registry
@@ -84,8 +85,11 @@ def blind(record: Record, draw: int, raw: bool) -> tuple[list[Array], list[int]]
 
 
 def checksum_of(record: Record) -> float:
-    """A number that tells one trial's data from another's, and that rounding on another machine barely moves."""
-    total = 0.0
+    """A number that tells one trial's data and truth from another's. Another machine's rounding barely moves it."""
+    if isinstance(record, Pair):
+        total = float(RELATIONS.index(record.relation))
+    else:
+        total = float(np.sqrt(np.arange(record.edges.size)) @ np.nan_to_num(record.edges, nan=0.5).ravel())
     for weight, series in enumerate(record.channels, 1):
         total += weight * (math.atan(series[0]) + math.asinh(np.vdot(series[1:], series[:-1])))
     return total if math.isfinite(total) else 0.0

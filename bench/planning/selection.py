@@ -98,10 +98,8 @@ def _variants(spec: MethodSpec, registry: Registry, sweeps: Mapping[str, list[An
         raise InputError(f"{label} would be run with more than {MAX_VARIANTS:,} combinations of parameters.")
     for values in itertools.product(*(sweeps[key] for key in own)):
         choice = choose_method(spec, registry, dict(zip(own.values(), values, strict=True)))
-        texts = {key: as_text(choice.values[name]) for key, name in own.items()}
-        settings = {key: f":{own[key]}={text}" for key, text in texts.items()}
-        swept = {key: (label + "".join(settings[other] for other in own if other != key), texts[key]) for key in own}
-        yield replace(choice, label=label + "".join(settings.values()), swept=swept)
+        swept = {name: as_text(choice.values[name]) for name in own.values()}
+        yield replace(choice, label=label + "".join(f":{name}={text}" for name, text in swept.items()), swept=swept)
 
 
 def _method_of(spec: MethodSpec, registry: Registry) -> tuple[str, Method, dict[str, str]]:

@@ -33,13 +33,13 @@ _PLAIN = Context()
 class Choice:
     """A method with a value for each parameter. `label` is what the user typed.
 
-    `swept` has, for each parameter that the run varies, the label without that parameter, and its value.
+    `swept` has the values of the parameters that the run varies, as they stand at the end of the label.
     """
 
     label: str
     method: Method
     values: dict[str, Any]
-    swept: dict[str, tuple[str, str]] = field(default_factory=dict)
+    swept: dict[str, str] = field(default_factory=dict)
 
     def verdict(self, channels: Sequence[Array], context: Context = _PLAIN) -> Verdict:
         """The method's answer about the first two `channels`, given any others."""

@@ -13,6 +13,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields
+from pathlib import Path
 from typing import IO, Any, cast
 
 import numpy as np
@@ -64,7 +65,7 @@ class Program:
         if set(takes) - set(_SUPPLIED):
             raise InputError(f"A program takes any of {list(_SUPPLIED)}, not {takes!r}.")
         self.command, self.declared = [os.fspath(word) for word in command], parameters is not None
-        self.folder = os.path.dirname(os.path.abspath(sys._getframe(1).f_globals.get("__file__") or "plugin"))
+        self.folder = Path(sys._getframe(1).f_globals.get("__file__") or "plugin").absolute().parent
         self.__doc__ = help or f"The program {shlex.join(self.command)}."
         self.__signature__ = inspect.Signature(
             [
@@ -87,6 +88,10 @@ class Program:
             if name in parameters:
                 value = parameters.pop(name)
                 request[key] = int(value.integers(2**31 - 1)) if name == "rng" else value
+        # JSON has no infinity, but every parser reads so large a number as one.
+        for name, value in parameters.items():
+            if isinstance(value, float) and math.isinf(value):
+                parameters[name] = orjson.Fragment("1e999" if value > 0 else "-1e999")
         # orjson writes numbers twenty times as fast as json. It hands back the arrays that are not in C order.
         options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
         reply = self._exchange(orjson.dumps(request | {"parameters": parameters}, np.ascontiguousarray, options))
@@ -104,7 +109,7 @@ class Program:
         return Graph(**given)
 
     def _exchange(self, request: bytes) -> dict[str, Any]:
-        key = self.folder, *self.command
+        key = str(self.folder), *self.command
         if key not in _running or _running[key].poll() is not None:
             command = [self.executable or self.command[0], *self.command[1:]]
             _running[key] = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=self.folder)

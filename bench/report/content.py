@@ -7,7 +7,7 @@ import xarray as xr
 
 from ..cube.schema import METHOD, Relation
 from ..cube.views import attempted, cells, labels, provenance, restored, true_relations
-from ..scoring.metrics import Scorer, check_applies
+from ..scoring.metrics import Scorer
 from ..scoring.shortcuts import shortcuts
 from .tables import Board, TextTable, percent
 
@@ -41,8 +41,6 @@ class Report:
         self._footnotes: dict[str, str] = {}
         marks, whole = {label: self._marks_of(label) for label in labels(cube)}, Scorer(cube)
         asked = whole.metric(metric)
-        if metric:
-            check_applies(whole, asked)
         networks = (true_relations(cube) == Relation.NETWORK).any(axis=1)
         scorers = {"Overall": whole}
         if networks.any() and not networks.all():
@@ -79,6 +77,8 @@ class Report:
     def legend(self, board: Board) -> list[str]:
         """How to read a board's leaderboard."""
         ties = "Methods share a range of ranks where none of them is significantly better than another"
+        if board.metric.sign < 0 and board.scores["failed"].any():
+            ties = f"A failure makes no call, so a method that often fails has no rank. {ties}"
         footnotes = [f"{mark} {text}" for text, mark in self._footnotes.items()]
         return [*board.legend(), f"{ties} (paired tests, Holm's correction).", *footnotes]
 
@@ -101,7 +101,7 @@ class Report:
         """Who made the data."""
         makers: dict[str, list[str]] = {}
         for name in dict.fromkeys(self.cube["dataset"].to_numpy().tolist()):
-            if credit := self.record["datasets"][name]["credit"]:
+            if credit := self.record["datasets"].get(name, {}).get("credit"):
                 makers.setdefault(credit, []).append(name)
         return [f"{', '.join(names)}: {credit}" for credit, names in makers.items()]
 

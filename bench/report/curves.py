@@ -74,6 +74,8 @@ def along(cube: xr.Dataset, dataset: str, parameter: str, metric: str | None = N
 def accuracy_coverage(cube: xr.Dataset) -> Figure:
     """Accuracy among the pairs that a method is surest of, against their share."""
     scorer = Scorer(restored(cube))
+    if not scorer.has(scorer.one_way):
+        raise InputError("Accuracy against coverage needs pairs in which one series drives the other.")
     curves, shares = dict(zip(scorer.labels, coverage_curves(scorer), strict=True)), np.linspace(0.02, 1, 50)
     labels = best_first(scorer, scorer.metric())
     figure, axes = _figure(labels, "Answering only where surest", "coverage, %", "accuracy, %")

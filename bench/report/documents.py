@@ -110,6 +110,7 @@ def _csv(report: Report) -> str:
         else:
             overall = board.scores.reset_index().assign(**dict.fromkeys(report.by, ""))
             blocks = ranked_by(board.scorer, report.by, board.metric).reset_index()
+            blocks[report.by] = blocks[report.by].map(tables.value_text)
             parts += [overall[[*report.by, "method", *board.scores]], blocks]
     # A spreadtable would take some names for formulas.
     table = pd.concat(parts).replace(r"^([=+\-@\t\r])", r"'\1", regex=True)

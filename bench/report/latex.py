@@ -88,7 +88,7 @@ def _floats(table: TextTable, notes: list[str]) -> Iterator[str]:
 
 
 def _column_width(column: Sequence[str]) -> float:
-    return max(*map(_width, column[0].split()), *(min(_width(cell), _NAME_WIDTH) for cell in column[1:]))
+    return max([*map(_width, column[0].split()), *(min(_width(cell), _NAME_WIDTH) for cell in column[1:])])
 
 
 def _width(words: str) -> float:

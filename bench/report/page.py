@@ -30,17 +30,20 @@ def page(report: Report) -> str:
 
 def _section(report: Report, board: tables.Board) -> dict[str, Any]:
     cube, scorer, metric = board.cube, board.scorer, board.metric
+    name = None if metric == scorer.metric() else metric.name
     conditions = rankings.by_condition(scorer, metric)[board.order]
-    overview = {f"{metric.heading} against time, a point for each method": curves.accuracy_time(cube, metric.name)}
+    overview = {f"{metric.heading} against time, a point for each method": curves.accuracy_time(cube, name)}
     if scorer.has(scorer.one_way):
         overview["Accuracy against coverage, a line for each method"] = curves.accuracy_coverage(cube)
     if scorer.has(scorer.one_way) and scorer.has(scorer.unlinked):
         overview["Power against false alarms, a line for each method"] = curves.power_false_alarms(cube)
     ranks = None
     with suppress(InputError):
-        ranks = _embedded(rankings.critical_difference(cube, metric.name))
+        ranks = _embedded(rankings.critical_difference(cube, name))
     slices = curves.slices(cube)
-    own = metric.name if metric.for_networks else None
+    # Each dataset gets the metric that suits it, unless another was asked for among networks.
+    own = name if metric.for_networks else None
+    slices = [names for names in slices if own is None or names[0] in board.by_dataset.index]
     return {
         "board": board,
         "dataset_map": _map_rows(board.by_dataset, board),

@@ -1,13 +1,15 @@
 """The files that plugins read while they run. A filed result holds only as long as those are unchanged."""
 
+import glob
 import hashlib
+import itertools
 import os
 import re
 import shutil
 import sys
 import threading
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,13 +27,22 @@ MAX_INPUTS = 20_000
 _IGNORED = ("/proc/", "/sys/", "/dev/", str(Path(__file__).parents[1]) + os.sep)
 _READS = {"sqlite3.connect", "ctypes.dlopen", "os.listdir", "os.scandir"}
 _STARTS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}
-_QUOTED, _WORD = re.compile(r"""(?<=["'])[^"'\n]{1,250}\.\w+(?=["'])"""), re.compile(r"[\w./~+-]{1,250}")
+_QUOTED, _WORD = re.compile(r"""(?<=["'])[^"'\n]{1,250}(?=["'])"""), re.compile(r"[\w./~+-]{1,250}")
 _LONGEST_SCRIPT = 2**20
+# The parts of a name that the code fills in, as in "model_{k}.h5", "model_%d.h5" or ".h5".
+_BLANKS = re.compile(r"\{[^{}]*\}|%\d*[sd]|^(?=\.\w+$)")
+# Ends the path of a folder whose whole tree counts.
+_TREE = os.sep + "**"
 
 
 def state_of(path: str) -> str:
-    """A digest of a file's content, or of the names in a folder."""
+    """A digest of a file's content, of the names in a folder, or of the names, sizes and times in a tree."""
     try:
+        if path.endswith(_TREE):
+            files = list(itertools.islice(_tree(path.removesuffix(_TREE)), MAX_INPUTS))
+            return (
+                hashlib.sha256(repr(sorted(files)).encode()).hexdigest()[:32] if len(files) < MAX_INPUTS else UNSTEADY
+            )
         if os.path.isdir(path):
             return hashlib.sha256(repr(sorted(os.listdir(path))).encode()).hexdigest()[:32]
         if not os.path.isfile(path):
@@ -55,7 +66,7 @@ class Recorder:
     """Notes what this process reads, through Python's audit events.
 
     No event tells what a C library or another program opens. For those, a file counts as read if the
-    plugin's source, a parameter or a script that it runs spells out its name.
+    plugin's source, a parameter or a script that it runs names it, a pattern that fits it, or a folder above it.
     """
 
     def __init__(self, packages: Collection[str]) -> None:
@@ -100,12 +111,16 @@ class Recorder:
 
     def note_source(self, source: bytes, path: str, module: str) -> None:
         """Count as read the data files that a local module names."""
-        self.note_names(_QUOTED.findall(source.decode(errors="replace")), os.path.dirname(path), module)
+        # A package's words say nothing about the working folder, where they might match anything.
+        alone = "." not in module and not path.endswith("__init__.py")
+        self.note_names(
+            _QUOTED.findall(source.decode(errors="replace")), [os.path.dirname(path), *[""] * alone], module
+        )
 
-    def note_names(self, texts: Iterable[str], folder: str = "", module: str = "") -> None:
-        """Count as read the data files that `texts` name, seen from `folder` or from the working folder."""
+    def note_names(self, texts: Iterable[str], folders: Sequence[str] = ("",), module: str = "") -> None:
+        """Count as read the data files that `texts` name, seen from any of `folders`."""
         with self._quietly():
-            for path in _files_among(texts, folder):
+            for path in _files_among(texts, folders):
                 if not path.endswith(".py") and path not in self._inputs:
                     self._named.add(path)
                     self._note(path, {module.partition(".")[0]})
@@ -130,19 +145,18 @@ class Recorder:
         words = texts + _WORD.findall(" ".join(texts))
         # A folder among the arguments may be the one that the program runs in.
         folders = [text for text in texts if os.path.isdir(text)] or [""]
-        waiting = [path for folder in folders for path in _files_among([shutil.which(words[0]) or "", *words], folder)]
+        waiting = list(_files_among([shutil.which(words[0]) or "", *_as_modules(words, ".py")], folders, skip=folders))
         while waiting and len(self._inputs) <= MAX_INPUTS:
             path = waiting.pop()
             fresh = path not in self._written and (
                 path not in self._inputs or not readers <= self._inputs[path].readers
             )
             self._note(path, readers)
-            small = fresh and os.path.getsize(path) <= _LONGEST_SCRIPT
+            small = fresh and os.path.isfile(path) and os.path.getsize(path) <= _LONGEST_SCRIPT
             if small and b"\0" not in (script := Path(path).read_bytes()):
                 text = script.decode(errors="replace")
-                # "import helper" names helper.py.
-                named = [word + end for word in set(_WORD.findall(text)) for end in {"", Path(path).suffix}]
-                waiting += _files_among(named + _QUOTED.findall(text), os.path.dirname(path))
+                named = _as_modules(_WORD.findall(text), Path(path).suffix) + _QUOTED.findall(text)
+                waiting += _files_among(named, [os.path.dirname(path), *folders])
 
     def _readers(self, frame: FrameType | None) -> set[str]:
         found = set()
@@ -169,6 +183,34 @@ def _may_be_input(path: str) -> bool:
     return not path.startswith(_IGNORED) and not is_installed(path)
 
 
-def _files_among(texts: Iterable[str], folder: str) -> set[str]:
-    paths = {os.path.join(start, os.path.expanduser(text)) for text in texts for start in ("", folder)}
-    return {path for path in paths if os.path.isfile(path) and _may_be_input(path)}
+def _as_modules(words: list[str], suffix: str) -> list[str]:
+    """The words, and what they may stand for in an import: "tools.fit" for the folder tools, or for tools.py."""
+    return [name for word in set(words) for top in [word.partition(".")[0]] for name in (word, top, top + suffix)]
+
+
+def _files_among(texts: Iterable[str], folders: Sequence[str], skip: Sequence[str] = ()) -> set[str]:
+    """The files that `texts` name or give the pattern of, and the trees of the folders that they name."""
+    found = set()
+    for text, folder in itertools.product({text for text in texts if re.search(r"\w", text)} - {*skip}, {*folders}):
+        path = os.path.join(folder, os.path.expanduser(text))
+        if os.path.isfile(path):
+            found.add(path)
+        elif os.path.isdir(path):
+            # Neither "/tmp" nor a folder that the run itself works in holds just a plugin's files.
+            place = Path(os.path.abspath(path))
+            found |= {path + _TREE} if len(place.parts) > 2 and not Path.cwd().is_relative_to(place) else set()
+        elif _BLANKS.search(text) and re.search(r"\.[A-Za-z]\w*$", text):
+            found |= set(filter(os.path.isfile, glob.glob(os.path.join(glob.escape(folder), _BLANKS.sub("*", text)))))
+    return set(filter(_may_be_input, found))
+
+
+def _tree(folder: str) -> Iterator[tuple[str, int, int]]:
+    """The files below a folder, without environments, caches and this project's own results."""
+    for parent, children, names in os.walk(folder):
+        environment = "pyvenv.cfg" in names
+        children[:] = [
+            each for each in children if each[0] != "." and each not in ("__pycache__", "runs") and not environment
+        ]
+        for path in (os.path.join(parent, name) for name in names if not name.startswith((".", "journal.sqlite"))):
+            status = os.stat(path)
+            yield path, status.st_size, status.st_mtime_ns

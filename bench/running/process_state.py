@@ -16,26 +16,20 @@ class ProcessState:
         self._raising = [rule for rule in warnings.filters if rule[0] == "error"]
 
     def restore(self) -> None:
-        """Undo any change. This runs after every call, so it only looks unless something has changed."""
+        """Undo any change. This runs after every call, so it must be cheap."""
+        os.dup2(self._output, 1)
+        os.dup2(self._output, 2)
         if (sys.stdout, sys.stderr) != self._streams or sys.stdout.closed or sys.stderr.closed:
-            self.reopen_streams()
+            self._reopen_streams()
         os.chdir(self._folder)
         if np.geterr() != self._errors:
             np.seterr(**self._errors)
         while warnings.filters[0:1] and warnings.filters[0][0] == "error" and warnings.filters[0] not in self._raising:
             del warnings.filters[0]  # type: ignore[attr-defined]
 
-    def flush(self) -> None:
-        """Pass on what was printed, even if a plugin has closed the descriptor."""
-        try:
-            sys.stdout.flush()
-        except OSError:
-            self.reopen_streams()
-
-    def reopen_streams(self) -> None:
-        """Send both standard streams to the run's standard error."""
+    def _reopen_streams(self) -> None:
         sys.stdout, sys.stderr = (
-            open(os.dup2(self._output, number), "w", 1, errors="replace", closefd=False)  # noqa: SIM115
+            open(number, "w", 1, errors="replace", closefd=False)  # noqa: SIM115
             for number in (1, 2)
         )
         self._streams = sys.stdout, sys.stderr

@@ -112,7 +112,9 @@ def _next_call(heartbeat: Heartbeat, cell: int, *_: int) -> None:
 
 @lru_cache(maxsize=256)
 def _unpacked(payload: bytes, recorder: Recorder) -> Any:
-    recorder.note_names(text for _, text, _ in pickletools.genops(payload) if isinstance(text, str) and "." in text)
+    recorder.note_names(
+        text for _, text, _ in pickletools.genops(payload) if isinstance(text, str) and {".", "/"} & {*text}
+    )
     thing = pickle.loads(payload)
     entries: list[Entry] = (
         [thing.method] if isinstance(thing, Choice) else [thing.dataset, *(each for each, _ in thing.distortions)]

@@ -85,7 +85,7 @@ def main(heartbeat_file: str) -> None:
         state = ProcessState()
         with suppress(EOFError, BrokenPipeError):
             while True:
-                state.flush()
+                sys.stdout.flush()
                 pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
                 replies.flush()
                 reply = run_task(pickle.load(requests), heartbeat, recorder, state)

@@ -10,8 +10,10 @@ import xarray as xr
 from ..cube.schema import RELATION_WORDS, Relation
 from ..cube.views import cells, controls, restored, split
 from .abstention import accuracy_by_coverage, area_under
-from .metrics import METRICS, Metric, Scorer, check_applies
+from .metrics import METRICS, Metric, Scorer
 from .uncertainty import LEVEL, holm, sign_flip_p
+
+_MAX_FAILED = 0.05
 
 
 def leaderboard(cube: xr.Dataset, by: str | Sequence[str] | None = None, metric: str | None = None) -> pd.DataFrame:
@@ -39,24 +41,35 @@ def leaderboard(cube: xr.Dataset, by: str | Sequence[str] | None = None, metric:
     >>> bench.leaderboard(cube, by="dataset", metric="false_calls")
     """
     scorer = Scorer(restored(cube))
-    chosen = scorer.metric(metric)
-    if metric:
-        check_applies(scorer, chosen)
-    return ranked_by(scorer, [by] if isinstance(by, str) else by or [], chosen)
+    return ranked_by(scorer, [by] if isinstance(by, str) else by or [], scorer.metric(metric))
 
 
 def ranked_by(scorer: Scorer, by: Sequence[str], metric: Metric) -> pd.DataFrame:
     """`ranked`, for each combination of values of `by`."""
     if not by:
         return ranked(scorer, metric)
-    blocks = {value: ranked_by(Scorer(part), by[1:], metric) for value, part in split(scorer.cube, by[0])}
+    parts = {value: Scorer(part) for value, part in split(scorer.cube, by[0])}
+    blocks = {value: ranked_by(part, by[1:], _suited(part, metric)) for value, part in parts.items()}
     return pd.DataFrame(pd.concat(blocks, names=[by[0]]))
+
+
+def _suited(scorer: Scorer, metric: Metric) -> Metric:
+    """The metric, unless it is for pairs and the trials are all on networks."""
+    for_pairs = not metric.for_networks and metric.name not in ("false_calls", "failed")
+    return scorer.metric() if for_pairs and not scorer.has(~scorer.networks) else metric
 
 
 def ranked(scorer: Scorer, metric: Metric) -> pd.DataFrame:
     """The leaderboard. Going down it, a new rank begins with a method that one of the last rank beats significantly."""
     table = scores(scorer, metric).sort_values(metric.name, ascending=metric.sign < 0, kind="stable")
-    rivals = table[metric.name].dropna().index.difference(controls(scorer.cube), sort=False)
+    # Where less is better, failing would be the way to win.
+    unreliable = (table["failed"] > _MAX_FAILED) & (metric.sign < 0) & (metric.name != "failed")
+    table = table.loc[unreliable.sort_values(kind="stable").index]
+    rivals = (
+        table[metric.name]
+        .dropna()
+        .index.difference([*controls(scorer.cube), *unreliable.index[unreliable]], sort=False)
+    )
     tests = paired_tests(scorer, metric, list(rivals)).query(f"p_value < {LEVEL}")
     beats, ranks, tied = set(zip(tests["better"], tests["worse"], strict=True)), {}, list[str]()
     for place, label in enumerate(rivals, 1):
@@ -126,6 +139,8 @@ def paired_tests(scorer: Scorer, metric: Metric, labels: list[str], with_interva
     values, rows = dict(zip(scorer.labels, scorer.values(metric), strict=True)), []
     for first, second in itertools.combinations([label for label in scorer.labels if label in labels], 2):
         gains = metric.sign * (values[first] - values[second])
+        if np.isnan(gains).all():
+            continue
         differences = scorer.weighting.by_cluster(scorer.weights(metric, ~np.isnan(gains)) * np.nan_to_num(gains))
         if differences.sum() < 0:
             first, second, gains = second, first, -gains

@@ -45,10 +45,14 @@ class Scorer:
         if name is None:
             if self.has(self.truth == Relation.BOTH):
                 return METRICS["relation"]
+            if self.has(self.networks) and not self.has(~self.networks) and np.isnan(self.on_networks("auroc")).all():
+                return METRICS["false_calls"]
             suits = {"accuracy": self.one_way, "false_calls": self.unlinked, "auroc": self.networks}
             return METRICS[next((name for name, marked in suits.items() if self.has(marked)), "accuracy")]
         if (key := name.lower().replace("-", "_")) not in METRICS:
             raise unknown("metric", name, METRICS)
+        if np.isnan(self.values(METRICS[key])).all():
+            raise InputError(f"No trial of this cube has a value for {key}. Try {self.metric().name}.")
         return METRICS[key]
 
     def values(self, metric: "Metric") -> Array:
@@ -145,9 +149,3 @@ METRICS = {
         ),
     ]
 }
-
-
-def check_applies(scorer: Scorer, metric: Metric) -> None:
-    """Refuse a metric for which the cube has no trial."""
-    if np.isnan(scorer.values(metric)).all():
-        raise InputError(f"No trial of this cube has a value for {metric.name}. Try {scorer.metric().name}.")

@@ -120,7 +120,14 @@ def test_cubes_merge_on_their_data_and_their_cells_and_not_on_their_code():
         cube("lead = lambda x, y: x[0]"),
         cube("white = lambda rng, _=white, n=50, gain=1.0: _(rng, 40)", "onset"),
     )
-    for other, message in ((other_results, "results of lead differ"), (other_data, "data for white differ")):
+    other_truth = cube(
+        "def white(rng, n=50, gain=1.0, _=white): return bench.Pair(*_(rng).channels, linked=False)", "onset"
+    )
+    for other, message in (
+        (other_truth, "data for white differ"),
+        (other_results, "results of lead differ"),
+        (other_data, "data for white differ"),
+    ):
         for cubes in ([first, other], [other, first]):
             with pytest.raises(ValueError, match=message):
                 bench.merge(cubes)
@@ -140,8 +147,18 @@ def test_damage_to_any_array_is_refused(stored, name):
     bench.save(stored, "cube.nc")
     with h5py.File("cube.nc", "r+") as file:
         file[name][1:] = file[name][:-1]
-    with pytest.raises(bench.InputError, match=f"damaged: the checksum of {name}"):
+    with pytest.raises(bench.InputError, match=f"damaged: the checksum of ({name}|the file)"):
         bench.load("cube.nc")
+
+
+def test_zeros_anywhere_in_the_file_are_refused(stored):
+    bench.save(stored, "cube.nc")
+    good = Path("cube.nc").read_bytes()
+    for start in range(0, len(good) - 1024, 512):
+        if any(good[start : start + 512]):
+            Path("cube.nc").write_bytes(good[:start] + bytes(512) + good[start + 512 :])
+            with pytest.raises(bench.InputError, match="damaged"):
+                bench.load("cube.nc")
 
 
 def test_lost_confidences_of_format_1_are_noticed():

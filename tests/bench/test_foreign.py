@@ -95,10 +95,11 @@ def program(fault="pass", size=1):
 
 
 def test_a_program_answers_like_a_function_and_is_never_stale():
-    cube = bench.run("p:depth=2,first,g", "white", **program())
+    cube = bench.run("p:depth=2,first,g,p:depth=inf", "white", **program())
     for name in ("first", "g"):
         np.testing.assert_array_equal(cube["confidence"][0], cube["confidence"].sel(method_name=name))
     assert (len(np.unique(cube["detail_pid"][0])), cube["detail_depth"][0, 0, 0]) == (1, 2)
+    assert cube["detail_depth"][3, 0, 0] == np.inf
     assert bench.run("p:depth=2,first", "white", **program()).encoding["from_journal"] == 6
     edited = bench.run("p:depth=2,first", "white", **program(size=2))
     assert edited.encoding["from_journal"] == 3
@@ -216,3 +217,13 @@ def test_the_memory_limit_respects_a_containers(group, file, tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert available_memory(tmp_path) == 2e6
+
+
+def test_two_swept_parameters_make_one_table():
+    def signed(x, y, size: int = 1, sign: int = 1):
+        return sign * size * (x[0] - y[0])
+
+    rising = bench.Synthetic("rising", lambda rng: bench.Pair(1 + rng.random(9), -1 - rng.random(9)))
+    cube = bench.run([signed, "onset"], rising, vary={"size": [0, 1], "sign": [1, -1]}, trials=2, jobs=1)
+    board = bench.leaderboard(cube, by=["size", "sign"])["accuracy"].xs("signed", level="method")
+    assert board.to_dict() == {(0, 1): 0.5, (0, -1): 0.5, (1, 1): 1, (1, -1): 0}

@@ -177,6 +177,7 @@ def test_a_run_in_which_nothing_succeeds_is_still_reported():
         "sys.stdout.close()",
         "with open(os.devnull, 'w') as sys.stdout: pass",
         "sys.stdout = sys.stderr = None",
+        "os.close(1)",
         "os.chdir('/')",
         "np.seterr(all='raise')",
         "warnings.simplefilter('error')",
@@ -190,6 +191,7 @@ def test_what_a_method_leaves_changed_does_not_harm_the_next(mess):
         return 1.0
     def tidy(x, y):
         sys.stdout.write(str(np.log(0 * x[0]) * len(open("plugin.py").read())))
+        sys.stdout.flush()
         return 1.0
     """
     assert not bench.run("messy,tidy", "white", trials=2, jobs=1, plugins=[plugin(source, ["messy", "tidy"])])[

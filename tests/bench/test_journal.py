@@ -225,6 +225,10 @@ READERS = {
     "def weight(): return float(subprocess.check_output([sys.executable, '-B', 'script.py']))",
     "a shell script's data": "def weight(): return float(os.popen('sh script.sh').read())",
     "a C library": "def weight():\n    import h5py\n    with h5py.File('weights.h5') as file: return file['w'][()]",
+    "a C library, by a pattern": "def weight(k='s'):\n    import h5py\n"
+    "    with h5py.File(f'weight{k}.h5') as file: return file['w'][()]",
+    "a package that is run": "import subprocess, sys\n"
+    "def weight(): return float(subprocess.check_output([sys.executable, '-B', '-m', 'tool']))",
     "a folder's names": "def weight(): return len(os.listdir('folder'))",
     "a file that is not there yet": "def weight():\n    try: return len(open('folder/' + '1').read()) + 2\n"
     "    except OSError: return 1",
@@ -237,7 +241,12 @@ def test_a_result_holds_as_long_as_what_its_code_read(reader):
     Path("script.py").write_text("import helper; print(helper.W)")
     Path("script.sh").write_text("cat model/weights")
     for weight in (1, 2):
-        for name, text in [("model/weights", weight), ("helper.py", f"W = {weight}"), (f"folder/{weight - 1}", "")]:
+        for name, text in [
+            ("tool/__main__.py", f"print({weight})"),
+            ("model/weights", weight),
+            ("helper.py", f"W = {weight}"),
+            (f"folder/{weight - 1}", ""),
+        ]:
             Path(name).parent.mkdir(exist_ok=True)
             Path(name).write_text(str(text))
         with h5py.File("weights.h5", "w") as file:

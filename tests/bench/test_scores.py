@@ -133,3 +133,8 @@ def test_ranks_count_the_methods_above():
     for method, wrong in enumerate([0, 4, 16, 19, 22, 100]):
         confidence[method, 0, :wrong] = -1
     assert bench.leaderboard(cube_of(confidence))["rank"].tolist() == [1, 1, 3, 3, 3, 6]
+
+
+def test_failing_is_no_way_to_the_fewest_false_calls():
+    board = bench.leaderboard(cube_of([[[np.nan] * 4], [[2, 0, 0, 0]]], linked=False))
+    assert board["rank"].fillna(0).to_dict() == {"b": 1, "a": 0}
