@@ -204,3 +204,12 @@ def test_the_value_none_keeps_its_results():
     cube = bench.run("onset", "delay:delay=1", vary={"crop": [None, 20]}, trials=2, jobs=1)
     assert bench.grid(cube, "delay")["crop"].to_numpy().tolist() == ["20", "none"]
     assert len(bench.leaderboard(cube, "crop")) == 2
+
+
+def test_a_cube_of_format_2_opens_whole():
+    path = STORED_CUBE.with_stem("format-2")
+    with xr.open_dataset(path) as plain:
+        assert plain.identical(cube := bench.load(path))
+    expected = pd.read_csv(path.with_suffix(".csv"), index_col="method").astype(float)
+    pd.testing.assert_frame_equal(bench.leaderboard(cube)[list(expected)].astype(float), expected, rtol=1e-9)
+    assert (len(bench.links(cube)), len(bench.leaderboard(cube, by="size"))) == (4 * 4 * 5, 6)

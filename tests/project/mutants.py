@@ -73,15 +73,20 @@ MUTANTS = {
         ("datasets/synthetic.py", "np.array([-pole, 1.0])", "np.array([1.0, -pole])"),
     ],
     "bench/test_fairness.py": [
-        ("bench/running/trials.py", "0.0 - confidence, backward, forward", "0.0 - confidence, forward, backward"),
-        ("bench/sampling.py", "if coin & 1 else", "if coin & 0 else"),
+        ("bench/running/rows.py", "verdict.backward if swapped", "verdict.forward if swapped"),
+        ("bench/planning/sampling.py", "if coin & 1 else", "if coin & 0 else"),
+    ],
+    "bench/test_networks.py": [
+        ("bench/running/rows.py", "np.argsort(order)", "np.array(order)"),
+        ("bench/scoring/graphs.py", "(first + last) / 2", "first"),
+        ("bench/scoring/metrics.py", "balanced=True", "balanced=False"),
     ],
     "bench/test_scores.py": [
-        ("bench/cube.py", "0.5 * (confidence == 0)", "1.0 * (confidence == 0)"),
+        ("bench/cube/views.py", "0.5 * (confidence == 0)", "1.0 * (confidence == 0)"),
         ("bench/scoring/uncertainty.py", "wrong + 1, LEVEL / 2", "wrong, LEVEL / 2"),
-        ("bench/scoring/design.py", "-2 - self.unit[:, None]", 'cells(self._cube, "draw")'),
+        ("bench/scoring/weights.py", "-2 - self.unit[:, None]", 'cells(self._cube, "draw")'),
     ],
-    "bench/test_reading.py": [("bench/reading/timeline.py", "return record[::-1]", "return record")],
+    "bench/test_reading.py": [("bench/reading/order.py", "record = record[::-1]", "pass")],
 }
 
 
