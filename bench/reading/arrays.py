@@ -67,6 +67,8 @@ def table_of_arrays(arrays: Mapping[str, Any], source: str) -> Table:
 
 def table_of_frame(frame: pd.DataFrame, source: str, decimal: str | None = ".") -> Table:
     """A data frame's columns, after its index if that says more than the rows' order."""
+    if frame.empty:
+        raise InputError(f"{source} has no numbers in it.")
     names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
     columns = [
         Column(name, cells_of(cells.array), decimal=decimal)

@@ -227,7 +227,7 @@ def _holds_durations(column: Column) -> bool:
 def _part_values(column: Column, table: Table) -> np.ndarray:
     """A part of a date as numbers, from text too: "Mar", "M03" or "Q1"."""
     if holds_numbers(column):
-        return numbers_of(column, table)
+        return np.where(np.isinf(values := numbers_of(column, table)), np.nan, values)
     codes, distinct = pd.factorize(column.cells.astype("string"))
     short = [re.sub(r"^\s*[A-Za-z]{1,4} ?(?=\d)", "", cell) for cell in distinct[:100]]
     numbers = [int(cell) if cell.isdecimal() else month_number(cell) or np.nan for cell in short]
@@ -253,7 +253,7 @@ def _nameless_parts(columns: list[Column], table: Table) -> dict[str, Column]:
     if columns[0].cells.dtype.kind not in "iuf":
         return {}
     years = np.asarray(columns[0].cells.array[:SAMPLE], float)
-    if not 1700 <= years.min() <= years.max() <= 2200 or np.mean(np.diff(years) == 0) < 0.5:
+    if not 1700 <= years.min() <= years.max() <= 2200 or 2 * np.sum(np.diff(years) == 0) < len(years):
         return {}
     for order in (("year", "month", "day", "hour", "minute", "second"), ("year", "day of year", "hour", "minute")):
         parts: dict[str, Column] = {}
@@ -296,7 +296,8 @@ def _as_hours(values: np.ndarray) -> np.ndarray:
     if not np.any((values % 100 >= 60) | (values // 100 % 100 >= 60) | (values % 1 > 0)):
         readings.append(values // 100 + values % 100 / 60)
         readings.append(values // 10_000 + values // 100 % 100 / 60 + values % 100 / 3600)
-    return next((hours for hours in [*readings, values / 60] if np.fmax.reduce(hours) <= 24), values / 3600)
+    fitting = [hours for hours in [*readings, values / 60] if np.fmax.reduce(hours) <= 24]
+    return np.asarray(fitting[0] if fitting else values / 3600)
 
 
 def _unwrapped(seconds: np.ndarray) -> np.ndarray:

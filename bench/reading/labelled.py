@@ -48,12 +48,11 @@ def recording_in(channels: dict[str, Any], settings: dict[str, Any], is_pair: bo
         if is_bare:
             columns = [_beside(each, name, group)]
         group = _shared(group, getattr(labelled, "index", None), groups)
-        signals += [Signal(column.name, column, group) for column in columns]
-    for place, signal in enumerate(signals):
-        if signal.name in [each.name for each in signals[:place]]:
-            if place > 1 and any(signal.column.cells.equals(each.column.cells) for each in signals[:2]):
-                raise InputError(f"given holds {signal.name!r}, which is one of the pair.")
-            signals[place] = replace(signal, name=f"{signal.name} ({place + 1})")
+        for column in columns:
+            taken = {signal.name: signal.column.cells for signal in signals}
+            # A table of further series may hold the pair too.
+            if is_single or not any(map(column.cells.equals, list(taken.values())[:2])):
+                signals.append(Signal(column.name + f" ({len(signals) + 1})" * (column.name in taken), column, group))
     return pair_recording(signals, [], options) if is_pair else network_recording(signals, options)
 
 
@@ -64,7 +63,7 @@ def _options(settings: dict[str, Any]) -> tuple[Options, list[Column]]:
         for key in ("time", "by")
         if np.ndim(value := settings.get(key, "")) and not (len(value) < 7 and all(isinstance(v, str) for v in value))
     }
-    names = {key: f"{key}=" for key in arrays}
+    names = {key: "time array" if key == "time" else "label" for key in arrays}
     extra = [Column(names[key], cells_of(pd.Series(value).array)) for key, value in arrays.items()]
     return Options.of(settings | names), extra
 
@@ -72,9 +71,7 @@ def _options(settings: dict[str, Any]) -> tuple[Options, list[Column]]:
 def _with(table: Table, extra: list[Column]) -> Table:
     for column in extra:
         if len(column.cells) != len(table.columns[-1].cells):
-            raise InputError(
-                f"{column.name} has {len(column.cells):,} entries for {len(table.columns[-1].cells):,} rows."
-            )
+            raise InputError(f"by or time has {len(column.cells):,} entries for {len(table.columns[-1].cells):,} rows.")
     first = table.columns[-1].cells.index
     return replace(
         table, columns=[*table.columns, *(replace(each, cells=each.cells.set_axis(first)) for each in extra)]
@@ -127,9 +124,8 @@ def _shared(group: Group, index: Any, earlier: list[tuple[Any, Group]]) -> Group
         else:
             is_same = index is None or other_index is None or index.equals(other_index)
         if is_same and np.array_equal(np.asarray(group.epochs), np.asarray(other.epochs)):
-            if other.clock or not group.clock:
-                return other
-        elif index is not None and other_index is not None and not (group.clock and other.clock):
+            return other
+        if index is not None and other_index is not None and not (group.clock and other.clock):
             raise InputError(
                 "The Series have different indexes, which are not times. Align them, or pass their values."
             )

@@ -133,7 +133,7 @@ def _parsed(text: "pd.Series[str]", column: Column, table: Table, missing: Seque
     """Each distinct cell is read once."""
     if column.decimal == ".":
         with suppress(ValueError):
-            return text.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+            return np.asarray(text.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan), float)
     places, distinct = pd.factorize(text)
     cells = pd.Series(distinct)
     lower = cells.str.lower()

@@ -36,7 +36,7 @@ def pair_of(x: Any, y: Any = None, given: Any = None, **settings: Any) -> Record
             raise InputError(f"With no y, x must hold just the two series and given must be unset: {recording.names}.")
         return recording
     parts = {"x": x, "y": y}
-    if given is not None:
+    if given is not None and getattr(given, "size", None) != 0:
         is_list = isinstance(given, list | tuple) and all(hasattr(each, "__len__") for each in given)
         named = {f"given {place}": each for place, each in enumerate(given, 1)} if is_list else {"given": given}
         for name, each in (given if isinstance(given, dict) else named).items():

@@ -216,7 +216,16 @@ def test_gaps_in_arrays_and_in_row_numbers():
 
 
 @pytest.mark.parametrize(
-    "given", [Z, [Z], Z[:, None], {"z": Z}, pd.DataFrame({"z": Z, "flat": 1}, DAYS), pd.Series(Z, DAYS).to_xarray()]
+    "given",
+    [
+        Z,
+        [Z],
+        Z[:, None],
+        {"z": Z},
+        FRAME.assign(z=Z),
+        pd.DataFrame({"z": Z, "flat": 1}, DAYS),
+        pd.Series(Z, DAYS).to_xarray(),
+    ],
 )
 def test_given_in_any_form(given):
     for x, y in ((X, Y), (FRAME["a"], FRAME["b"])):
