@@ -186,14 +186,14 @@ def _check_lead(from_start: Timeline, from_end: Timeline, widths: dict[str, floa
     """Refuse to guess what a stamp means where the guess would decide which series leads.
 
     If coarse values are really stamped at their end, taking them as stamped at their start makes a finer series seem to
-    lead by up to a step. So such a lead has to hold under both readings. A plain date is known to name the day that
+    lead by up to a step. So both readings have to show the same lead. A plain date is known to name the day that
     begins with it, so there it is enough that the lead does not turn round.
     """
     widest, stamps = max(widths[name] for name in from_start.required), from_start.stamps
     names_days = stamps.dtype.kind == "M" and widest == 86_400 and np.all(stamps == stamps.astype("datetime64[D]"))
     coarse = [name for name in from_start.required if widths[name] > 0.9 * widest]
     fine = [name for name in from_start.required if name not in coarse]
-    doubtful = (_leads(from_start, fine, coarse) > 0) & (_leads(from_end, fine, coarse) < (0 if names_days else 1))
+    doubtful = _leads(from_start, fine, coarse) - _leads(from_end, fine, coarse) > names_days
     for first, second in np.argwhere(doubtful):
         raise InputError(
             f"{from_start.table.source}: {coarse[second]!r} has a longer step than {fine[first]!r},"

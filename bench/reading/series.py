@@ -109,13 +109,12 @@ def _told_apart(first: list[list[Signal]], second: list[list[Signal]]) -> list[l
     sources = [printable(signal.group.table.source) for signal in pair]
     stems = [Path(source).stem for source in sources]
     stems = stems if stems[0] != stems[1] else sources
-    is_bare = pair[0].name == pair[1].name or any(signal.column.is_nameless for signal in pair)
     shared = set.intersection(*({each.name for signals in file for each in signals} for file in (first, second)))
     taken: set[str] = set()
 
     def renamed(signal: Signal, stem: str) -> Signal:
         name = signal.name
-        if signal in pair and is_bare and stems[0] != stems[1]:
+        if signal in pair and (pair[0].name == pair[1].name or signal.column.is_nameless) and stems[0] != stems[1]:
             name = stem
         elif signal not in pair and name in shared:
             name = f"{stem} {name}"
