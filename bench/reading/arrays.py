@@ -96,6 +96,10 @@ def table_of_dataset(dataset: Any, source: str, by: str | None) -> Table:
 
     The dimension `by`, or one that is called trial or epoch, holds epochs.
     """
+    if not hasattr(dataset, "data_vars"):
+        # As in an array, the first of three dimensions is the trial.
+        by = by or (next(str(dim) for dim in dataset.dims if dim != "time") if dataset.ndim == 3 else None)
+        dataset = dataset.to_dataset(name="")
     sizes = {str(name): size for name, size in dataset.sizes.items()}
     dated = [str(each.dims[0]) for each in dataset.variables.values() if each.ndim == 1 and each.dtype.kind in "mM"]
     named = [name for name in sizes if plain(name) in {*TIME_NAMES, "t", "times", "sample", "samples"}]

@@ -1,4 +1,4 @@
-"""Python objects with an index, coordinates, gaps or epochs. They become tables, and go the way of a file."""
+"""Python objects with an index, coordinates, gaps or epochs. They become one table, and go the way of a file."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,9 +9,8 @@ import pandas as pd
 from ..errors import InputError
 from .arrays import EPOCH, index_columns, table_of_dataset, table_of_frame
 from .recording import Recording
-from .roles import Group, groups_of
 from .series import signals_of
-from .signals import Signal, network_recording, pair_recording
+from .signals import network_recording, pair_recording, signals_in
 from .table import Column, Options, Table, cells_of, named_apart
 
 _SOURCE = "The data"
@@ -20,114 +19,73 @@ _SOURCE = "The data"
 def network_in(data: Any, columns: list[str], settings: dict[str, Any]) -> Recording:
     """The named signals, or all that fit, of a pandas or xarray object."""
     options, extra = _options(settings)
-    return signals_of(_with(_table(data, "series", options), extra), columns, options)
+    table = table_of_dataset(data, _SOURCE, options.by) if hasattr(data, "dims") else table_of_frame(data, _SOURCE)
+    return signals_of(
+        replace(table, columns=table.columns + _fitting(extra, len(table.columns[0].cells))), columns, options
+    )
 
 
 def recording_in(channels: dict[str, Any], settings: dict[str, Any], is_pair: bool) -> Recording:
-    """Several objects as one recording. Those that have a time are joined on it, and the rest go row by row."""
+    """Several objects as one recording. Those with equal indexes share their rows, and the rest are joined on time."""
     options, extra = _options(settings)
-    if all(isinstance(each, np.ndarray) for each in channels.values()) and not options.missing:
+    frames = {name: _frame(each, name, is_single=place < 2) for place, (name, each) in enumerate(channels.items())}
+    labelled = [frames[name].index for name, each in channels.items() if not isinstance(each, np.ndarray)]
+    if not labelled and not options.missing:
         # An array's numbers are taken as they are.
         options = replace(options, missing=("none",))
-    lender = next((each for each in channels.values() if not isinstance(each, np.ndarray)), None)
-    groups: list[tuple[Any, Group]] = []
-    signals: list[Signal] = []
-    for name, each in channels.items():
-        is_bare = isinstance(each, np.ndarray) and lender is not None
-        # An array takes the rows of the first labelled object.
-        labelled = lender if is_bare else each
-        table = _with(_table(labelled, name, options), extra)
-        is_single = (
-            getattr(labelled, "ndim", 0) == 1 or isinstance(labelled, np.ndarray) or (is_pair and len(signals) < 2)
-        )
-        own = [column for column in table.columns if column.name == name]
-        if is_single and not own and not is_bare:
-            raise InputError(f"{name} must be one series, or one for each trial.")
-        (group, *_) = groups_of(table, options, own if is_single else [])
-        columns = own if is_single else group.signals
-        if is_bare:
-            columns = [_beside(each, name, group)]
-        group = _shared(group, getattr(labelled, "index", None), groups)
-        for column in columns:
-            taken = {signal.name: signal.column.cells for signal in signals}
-            # A table of further series may hold the pair too.
-            if is_single or not any(map(column.cells.equals, list(taken.values())[:2])):
-                signals.append(Signal(column.name + f" ({len(signals) + 1})" * (column.name in taken), column, group))
+    indexes = [*labelled, *(frame.index for frame in frames.values())][:1]
+    columns, keys = _fitting(extra, len(indexes[0])), list[str]()
+    for name, frame in frames.items():
+        index = indexes[0] if isinstance(channels[name], np.ndarray) else frame.index
+        if len(index) != len(frame):
+            raise InputError(f"{name} and the labelled series have unequal lengths: {len(frame)} and {len(index)}.")
+        if index is not frame.index and index.inferred_type != "integer" and index.is_monotonic_decreasing:
+            raise InputError(f"The time index does not run from oldest to newest, and {name} has none. Sort it first.")
+        indexes += [index] * (not any(map(index.equals, indexes)))
+        group = "+" * next(place for place, each in enumerate(indexes) if each.equals(index))
+        # A table of further series may hold the pair too.
+        pair = [column.cells for column in columns if column.name in keys[:2]]
+        own = [Column(str(label), cells_of(cells.array), group=group) for label, cells in frame.items()]
+        columns += [each for each in own if each.name == name or not any(map(each.cells.equals, pair))]
+        keys += [name] * (list(frame) == [name])
+    clocks = [replace(each, group="+" * place) for place, index in enumerate(indexes) for each in index_columns(index)]
+    first = next(iter(channels.values()))
+    by = str(indexes[0].names[0]) if first.ndim == 2 and not isinstance(first, pd.DataFrame) else None
+    named, others = signals_in(Table(_SOURCE, named_apart(clocks + columns), by=by), keys, 2, options)
+    if len(indexes) > 1 and not all(signal.group.clock for signal in named + others):
+        raise InputError("The Series have different indexes, which are not times. Align them, or pass their values.")
+    places = {column.name: place for place, column in enumerate(columns)}
+    signals = sorted(named + others, key=lambda each: places.get(each.name, len(places)))
     return pair_recording(signals, [], options) if is_pair else network_recording(signals, options)
 
 
 def _options(settings: dict[str, Any]) -> tuple[Options, list[Column]]:
     """The options, and the columns for those that were given as an array with an entry for each row."""
-    arrays = {
-        key: value
-        for key in ("time", "by")
-        if np.ndim(value := settings.get(key, "")) and not (len(value) < 7 and all(isinstance(v, str) for v in value))
-    }
-    names = {key: "time array" if key == "time" else "label" for key in arrays}
-    extra = [Column(names[key], cells_of(pd.Series(value).array)) for key, value in arrays.items()]
-    return Options.of(settings | names), extra
+    names = {"time": "time array", "by": "label"}
+    names = {key: name for key, name in names.items() if np.ndim(value := settings.get(key, "")) and len(value) > 6}
+    columns = [Column(name, cells_of(pd.Series(settings[key]).array)) for key, name in names.items()]
+    return Options.of(settings | names), columns
 
 
-def _with(table: Table, extra: list[Column]) -> Table:
-    for column in extra:
-        if len(column.cells) != len(table.columns[-1].cells):
-            raise InputError(f"by or time has {len(column.cells):,} entries for {len(table.columns[-1].cells):,} rows.")
-    first = table.columns[-1].cells.index
-    return replace(
-        table, columns=[*table.columns, *(replace(each, cells=each.cells.set_axis(first)) for each in extra)]
-    )
+def _fitting(extra: list[Column], length: int) -> list[Column]:
+    if any(len(column.cells) != length for column in extra):
+        raise InputError(f"As arrays, by and time need an entry for each of the {length:,} rows.")
+    return extra
 
 
-def _table(data: Any, name: str, options: Options) -> Table:
+def _frame(data: Any, name: str, is_single: bool) -> pd.DataFrame:
+    """An object's series as columns. Two dimensions are trials and samples in an array or in one of the pair."""
+    if hasattr(data, "data_vars"):
+        return pd.DataFrame(data.to_dataframe())
     if hasattr(data, "dims"):
-        if not hasattr(data, "data_vars"):
-            # As in an array, the first of three dimensions, or of a pair's two, is the trial.
-            if (data.ndim == 3 or (data.ndim == 2 and name != "series" and name[:5] != "given")) and not options.by:
-                options = replace(options, by=str(next(dim for dim in data.dims if dim != "time")))
-            data = data.to_dataset(name=name)
-        table = table_of_dataset(data, _SOURCE, options.by)
-        if name == "series":
-            return replace(table, columns=[replace(c, name=c.name.removeprefix("series ")) for c in table.columns])
-        return table
-    if isinstance(data, pd.DataFrame):
-        return table_of_frame(data, _SOURCE, options.decimal)
-    if isinstance(data, pd.Series):
-        columns = [
-            replace(each, name=f"{each.name} index") if each.name == name else each
-            for each in index_columns(data.index)
-        ]
-        return Table(_SOURCE, [*named_apart(columns), Column(name, cells_of(data.array), decimal=options.decimal)])
-    columns = [Column(name, pd.Series(data.ravel()))]
-    if data.ndim == 2:
-        columns.insert(0, Column(f"{EPOCH} number", pd.Series(np.repeat(np.arange(len(data)), data.shape[1]))))
-    return Table(_SOURCE, columns, "position", by=columns[0].name if data.ndim == 2 else None)
-
-
-def _beside(values: np.ndarray, name: str, group: Group) -> Column:
-    rows = group.table.columns[-1].cells.index
-    if values.size != len(rows):
-        raise InputError(f"{name} and the labelled series have unequal lengths: {values.size} and {len(rows)}.")
-    if group.clock and group.epochs is None and np.any(group.clock.stamps[1:] < group.clock.stamps[:-1]):
-        raise InputError(
-            f"The time index does not run from oldest to newest, and {name} has none. Sort it by time first."
-        )
-    return Column(name, pd.Series(values.ravel(), rows))
-
-
-def _shared(group: Group, index: Any, earlier: list[tuple[Any, Group]]) -> Group:
-    """An earlier object's group, if this one has the same rows, so that the two need no joining."""
-    for other_index, other in earlier:
-        if len(group.table.columns[-1].cells) != len(other.table.columns[-1].cells):
-            is_same = False
-        elif group.clock and other.clock:
-            is_same = np.array_equal(group.clock.stamps, other.clock.stamps) and group.clock.zone == other.clock.zone
-        else:
-            is_same = index is None or other_index is None or index.equals(other_index)
-        if is_same and np.array_equal(np.asarray(group.epochs), np.asarray(other.epochs)):
-            return other
-        if index is not None and other_index is not None and not (group.clock and other.clock):
-            raise InputError(
-                "The Series have different indexes, which are not times. Align them, or pass their values."
-            )
-    earlier.append((index, group))
-    return group
+        if data.ndim == 2 and "time" in data.dims:
+            data = data.transpose(..., "time") if is_single else data.transpose("time", ...)
+        data = data.to_pandas() if data.ndim == 2 and not is_single else data.to_series()
+    if isinstance(data, np.ndarray):
+        trials = pd.Index(np.repeat(np.arange(len(data)), data.shape[1]), name=EPOCH) if data.ndim == 2 else None
+        return pd.DataFrame({name: data.ravel()}, trials)
+    if data.ndim == 1 or is_single:
+        if data.ndim > 1 and data.shape[1] > 1:
+            raise InputError(f"{name} must be one series, but it has {data.shape[1]} columns.")
+        return pd.DataFrame(data).set_axis([name], axis=1)
+    return pd.DataFrame(data)

@@ -67,7 +67,7 @@ def network_of(table: Any, columns: Sequence[Any] | None = None, **settings: Any
     `pair_of`.
     """
     keys = [columns] if isinstance(columns, str) else [str(each) for each in columns or ()]
-    if hasattr(table, "iloc") or hasattr(table, "dims"):
+    if hasattr(table, "columns") or hasattr(table, "dims"):
         from .labelled import network_in
 
         with errors_as_settings():

@@ -186,14 +186,16 @@ def _check_lead(from_start: Timeline, from_end: Timeline, widths: dict[str, floa
     """Refuse to guess what a stamp means where the guess would decide which series leads.
 
     If coarse values are really stamped at their end, taking them as stamped at their start makes a finer series seem to
-    lead by up to a step. So both readings have to show the same lead. A plain date is known to name the day that
-    begins with it, so there it is enough that the lead does not turn round.
+    lead by up to a step. So both readings have to show the same lead. Plain dates mostly name the start, so there only
+    a lead of the finer series is doubted; and a single day is known to begin with its date.
     """
     widest, stamps = max(widths[name] for name in from_start.required), from_start.stamps
-    names_days = stamps.dtype.kind == "M" and widest == 86_400 and np.all(stamps == stamps.astype("datetime64[D]"))
     coarse = [name for name in from_start.required if widths[name] > 0.9 * widest]
     fine = [name for name in from_start.required if name not in coarse]
-    doubtful = _leads(from_start, fine, coarse) - _leads(from_end, fine, coarse) > names_days
+    start, end = _leads(from_start, fine, coarse), _leads(from_end, fine, coarse)
+    doubtful = start > end
+    if stamps.dtype.kind == "M" and np.all(stamps == stamps.astype("datetime64[D]")):
+        doubtful &= (start > 0) & ((end < 0) | (widest > 86_400))
     for first, second in np.argwhere(doubtful):
         raise InputError(
             f"{from_start.table.source}: {coarse[second]!r} has a longer step than {fine[first]!r},"

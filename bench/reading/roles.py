@@ -60,7 +60,7 @@ def label_text(column: Column, loosely: bool = False) -> "pd.Series[str]":
 
 def _group(columns: list[Column], table: Table, options: Options, asked: Collection[Column]) -> Group:
     length = len(columns[0].cells)
-    time, by = (_named(key, table, length) for key in (options.time, options.by or table.by))
+    time, by = (_named(key, table, columns) for key in (options.time, options.by or table.by))
     free = [column for column in columns if column not in asked and column not in by and length]
     dated = list(filter(holds_times, free))
     parts = calendar_parts([column for column in free if column not in dated], table)
@@ -95,9 +95,13 @@ def _group(columns: list[Column], table: Table, options: Options, asked: Collect
     return Group(table, [column for column in columns if column in numeric or column in asked], labels, clock, epochs)
 
 
-def _named(key: str | None, table: Table, length: int) -> list[Column]:
-    columns = [] if not key or key.lower() == "none" else [table.find(each) for each in table.split([key])]
-    return [column for column in columns if len(column.cells) == length]
+def _named(keys: str | None, table: Table, columns: list[Column]) -> list[Column]:
+    """The columns that an option names: the group's own, or else the table's if they have the group's length."""
+    found = []
+    for key in [] if not keys or keys.lower() == "none" else table.split([keys]):
+        own = [column for column in table.matches(key) if column in columns]
+        found.append(own[0] if len(own) == 1 else table.find(key))
+    return [column for column in found if len(column.cells) == len(columns[0].cells)]
 
 
 def _calendar_clock(

@@ -75,7 +75,7 @@ def pivoted(group: Group, keys: Sequence[str], needed: int) -> list[Group]:
         stamps = pd.Index(group.clock.stamps if group.clock else [0, 0])
         if stamps.is_unique and (stamps.is_monotonic_increasing or stamps.is_monotonic_decreasing):
             return []
-    group.table.notes.append(f"The table has one row for each reading, so each {chosen!r} was read as a series.")
+    group.table.notes.append(f"Each {chosen!r} was read as a series.")
     groups, members = [], np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes)))
     for name, rows in zip(names, members, strict=False):
         columns = [

@@ -98,7 +98,7 @@ def _gaps_in_words(record: Timeline, complete: np.ndarray, ticks: Array) -> str:
     broken = ~is_regular(steps, 1) & (True if record.epochs is None else np.diff(record.epochs[places]) == 0)
     skipped = ~complete & np.r_[broken, False][np.cumsum(complete) - 1]
     problems = [
-        f"{name!r} has missing values{' (NaN)' * (table.unit == 'position')} in {table.rows(record.rows[lacking])}"
+        f"{name!r} has missing values in {table.rows(record.rows[lacking])}"
         for name in record.required
         if (lacking := skipped & np.isnan(record.values[name])).any()
     ][:3]

@@ -146,7 +146,10 @@ class Table:
 
     def _label(self, number: int) -> str:
         time = number if self.times is None else self.times[number - 1]
-        return str(pd.Timestamp(time)).removesuffix(" 00:00:00") if isinstance(time, np.datetime64) else f"{time:.12g}"
+        if self.times is None or self.times.dtype.kind != "M":
+            return f"{time:.12g}"
+        is_yearly = np.all(self.times[:9] == self.times[:9].astype("datetime64[Y]"))
+        return str(pd.Timestamp(time)).removesuffix(" 00:00:00").removesuffix("-01-01" * bool(is_yearly))
 
 
 def named_apart(columns: Sequence[Column]) -> list[Column]:

@@ -107,6 +107,15 @@ def test_a_lead_that_rests_on_the_meaning_of_a_stamp_is_asked_about(stamped):
     assert lead(pair_of(signal.shift(12), coarse)) < 0.05 < -lead(pair_of(signal.shift(6), coarse, stamped=stamped))
 
 
+def test_rain_drives_flow_that_is_given_as_means_of_two_days(real_data):
+    files = [str(next(real_data.glob(f"camels/01022500*{kind}*"))) for kind in ("forcing", "streamflow")]
+    daily = read_pair(files, "prcp", None, Options(), ["none"])
+    rain, flow = (pd.Series(values, daily.times) for values in (daily.x, daily.y))
+    recording = pair_of(rain, flow.resample("2D").mean(), gaps="interpolate")
+    np.testing.assert_allclose(recording.x, rain.resample("2D").mean())
+    assert lead(recording) > 0
+
+
 def test_irregular_stamps_are_averaged_and_nothing_is_filled_in():
     seconds = np.cumsum(np.random.default_rng(0).exponential(10, N)).round(3)
     recording = read(FRAME.assign(time=seconds))

@@ -242,12 +242,15 @@ def test_epochs_in_any_form():
         pair_of(trials[:, 0], trials[:, 1]),
         pair_of(X, Y, by=labels),
         pair_of(panel["a"], panel["b"], by="site"),
+        pair_of(panel["a"], panel["b"][::-1], by="site"),
         pair_of(array.sel(channel="a"), array.sel(channel="b")),
         network_of(panel, by="site"),
         network_of(array),
     ):
         np.testing.assert_allclose(recording.series, np.hstack(trials - trials.mean(axis=2, keepdims=True)).T)
         assert list(recording.breaks) == [40, 80]
+    with pytest.raises(bench.InputError, match="an entry for each of the 120 rows"):
+        pair_of(X, Y, by=labels[1:])
     with pytest.raises(bench.InputError, match='by="site"'):
         network_of(panel)
 
