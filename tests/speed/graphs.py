@@ -8,10 +8,9 @@ from statsmodels.tsa.api import VAR
 from tigramite.data_processing import DataFrame
 from tigramite.independence_tests.parcorr import ParCorr
 from tigramite.pcmci import PCMCI
-from timing import peak_bytes, ratio_table, seconds, side_by_side
+from timing import duration, peak_bytes, ratio_table, seconds, side_by_side
 
 import bench
-from bench.report.content import duration
 from bench_studies.markdown import markdown_table
 
 LAG = 5
