@@ -151,7 +151,7 @@ def _not_excluded(answer: Answer) -> list[str]:
     return {
         "both": [hidden],
         "common": [
-            "A weaker direct link may exist as well.",
+            "There may still be a direct link between the two.",
             *["The driver is inferred from how the two series move, and has not been identified."]
             * (not answer.named("driver")),
         ],
