@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -67,7 +66,4 @@ def impartially(method: Callable[[Array, Array], Verdict], x: Array, y: Array, s
         return undecided("The two series are the same, apart from their units.")
     x, y = standard if standardise else (x, y)
     del standard
-    if order > 0:
-        return method(x, y)
-    verdict = method(y, x)
-    return replace(verdict, confidence=0.0 - verdict.confidence, forward=verdict.backward, backward=verdict.forward)
+    return method(x, y) if order > 0 else method(y, x).swapped()

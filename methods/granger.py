@@ -1,4 +1,4 @@
-"""Granger's test: does the past of one series improve the prediction of the other?"""
+"""Granger's test (1969): does the past of one series improve the prediction of the other?"""
 
 import math
 import warnings
@@ -13,6 +13,8 @@ from bench import Array, Between, Verdict
 
 from .common import SIGNIFICANCE, impartially, refusal
 from .lagged import FLOOR, LaggedPair
+from .link import if_linked
+from .stretches import Indices, Stretches
 
 Lag = Annotated[int, Between(1, 1000)]
 DEFAULT_MAX_LAG = 30
@@ -48,32 +50,41 @@ def granger(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = DEFAULT_M
     lag: the order. By default the one with the least AIC, chosen once for both directions.
     max_lag: the highest order considered, or a sixth of the length if that is less.
     """
+    whole = Stretches.of(len(x))
 
     def method(x: Array, y: Array) -> Verdict:
-        order = lag or _lagged(x, y, None, max_lag).best_order()
+        order = lag or _lagged(x, y, None, max_lag, whole).best_order()
         return _verdict(_statsmodels_test(x, y, order), _statsmodels_test(y, x, order), order)
 
-    return _guarded(method, x, y, lag)
+    return _guarded(method, x, y, lag, whole)
 
 
-def granger_fast(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = DEFAULT_MAX_LAG) -> Verdict:
+def granger_fast(
+    x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = DEFAULT_MAX_LAG, breaks: Indices | None = None
+) -> Verdict:
     """The numbers of granger, from one factorisation that serves every order and both directions.
 
-    The parameters are those of granger.
+    The parameters are those of granger. A record with breaks is used whole, and no lag crosses a break.
     """
-    return _guarded(lambda x, y: _verdict(*both_tests(_lagged(x, y, lag, max_lag), lag)), x, y, lag)
+    stretches = Stretches.of(len(x), breaks)
+    return _guarded(
+        lambda x, y: _verdict(*both_tests(_lagged(x, y, lag, max_lag, stretches), lag)), x, y, lag, stretches
+    )
 
 
-def granger_reversed(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = DEFAULT_MAX_LAG) -> Verdict:
+def granger_reversed(
+    x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = DEFAULT_MAX_LAG, breaks: Indices | None = None
+) -> Verdict:
     """Time-reversed Granger: a true lead turns round when time does, and an effect of noise does not.
 
     forward is the log ratio of residual sums for x→y, less the same on the reversed series, and the
-    confidence is forward − backward. It is decided where the ordinary test is, and agrees.
-    The parameters are those of granger.
+    confidence is forward − backward. It is decided where the ordinary test is, and agrees, and the series
+    are linked. After Haufe and others (2013). The parameters are those of granger.
     """
+    stretches = Stretches.of(len(x), breaks)
 
     def method(x: Array, y: Array) -> Verdict:
-        pair = _lagged(x, y, lag, max_lag)
+        pair = _lagged(x, y, lag, max_lag, stretches)
         ahead, behind, order = both_tests(pair, lag)
         mirror_ahead, mirror_behind, _ = both_tests(pair.reversed(), order)
         forward, backward = ahead.gain - mirror_ahead.gain, behind.gain - mirror_behind.gain
@@ -83,7 +94,7 @@ def granger_reversed(x: Array, y: Array, lag: Lag | None = None, max_lag: Lag = 
             return verdict
         return replace(verdict, decided=False, note="Reversing time does not confirm the lead.")
 
-    return _guarded(method, x, y, lag)
+    return if_linked(_guarded(method, x, y, lag, stretches), x, y, stretches)
 
 
 def both_tests(pair: LaggedPair, lag: int | None = None) -> tuple[FTest, FTest, int]:
@@ -93,12 +104,16 @@ def both_tests(pair: LaggedPair, lag: int | None = None) -> tuple[FTest, FTest, 
     return forward, backward, order
 
 
-def _guarded(method: Callable[[Array, Array], Verdict], x: Array, y: Array, lag: int | None) -> Verdict:
-    return refusal(x, y, 3 * (lag or 1) + 3) or impartially(method, x, y)
+def _guarded(
+    method: Callable[[Array, Array], Verdict], x: Array, y: Array, lag: int | None, stretches: Stretches
+) -> Verdict:
+    shortest = 3 * (lag or 1) + 3
+    return refusal(x, y, shortest) or stretches.refusal(shortest) or impartially(method, x, y)
 
 
-def _lagged(x: Array, y: Array, lag: int | None, max_lag: int) -> LaggedPair:
-    return LaggedPair((x, y), lag or min(max_lag, len(x) // SAMPLES_PER_LAG))
+def _lagged(x: Array, y: Array, lag: int | None, max_lag: int, stretches: Stretches) -> LaggedPair:
+    series = stretches.levelled(x), stretches.levelled(y)
+    return LaggedPair(series, lag or min(max_lag, stretches.max_lag(SAMPLES_PER_LAG)), 0.0, stretches)
 
 
 def _statsmodels_test(cause: Array, effect: Array, lag: int) -> FTest:

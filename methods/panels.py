@@ -6,15 +6,15 @@ import numpy as np
 
 from bench import Array
 
-from . import innovations, sic
+from . import sic
+from .link import Link
 from .stability import noiseless
-from .whitening import whitened
 
 
 def lagged_dependence(figure: Any, x: Array, y: Array, names: tuple[str, str]) -> None:
     """The innovations' cross-correlation, out to the lags that matter."""
     axes = figure.subplots()
-    found = innovations.dependence(*whitened(x, y))
+    found = Link(x, y).damped
     reach = len(found.scores) // 2
     shown = min(reach, max(20, 2 * found.ahead.last, 2 * found.behind.last))
     axes.axhspan(-2, 2, color="0.9")

@@ -1,4 +1,4 @@
-"""The phase slope index of Nolte and others."""
+"""The phase slope index of Nolte and others (2008)."""
 
 import math
 
@@ -7,6 +7,7 @@ import numpy as np
 from bench import Array, Verdict
 
 from .common import impartially, refusal
+from .link import if_linked
 from .sic import FLOOR, Segment
 from .spectra import cross_spectra, default_segment
 
@@ -18,7 +19,8 @@ def phase_slope(x: Array, y: Array, segment: Segment = None) -> Verdict:
     """The phase slope index: a delay makes the phase of the coherency grow with frequency.
 
     forward = Ψ = Im Σ C*(f) C(f + δf), with C the complex coherency, and backward = −Ψ. The confidence
-    is Ψ over its jackknife standard error, and the verdict is decided beyond 2, as is customary.
+    is Ψ over its jackknife standard error, and the verdict is decided beyond 2, as is customary,
+    if the series are linked. The p-value is the link's.
 
     segment: samples in a segment. By default as for sic, and a quarter of the length at most.
     """
@@ -36,4 +38,4 @@ def phase_slope(x: Array, y: Array, segment: Segment = None) -> Verdict:
         note = "" if decided else "The phase shows no clear delay."
         return Verdict(score, index, -index, decided, note=note, details={"segment": length})
 
-    return refusal(x, y, 16) or impartially(method, x, y)
+    return refusal(x, y, 16) or if_linked(impartially(method, x, y), x, y)

@@ -1,4 +1,4 @@
-"""Schreiber's transfer entropy, by the nearest-neighbour estimator of Kraskov, and of Frenzel and Pompe."""
+"""Schreiber's transfer entropy (2000), by the nearest-neighbour estimator of Frenzel and Pompe (2007)."""
 
 import math
 from typing import Annotated
@@ -9,9 +9,10 @@ import scipy
 from bench import Array, Between, Verdict
 
 from .common import impartially, refusal
+from .link import if_linked
 
 # The estimate is a mean over points. Beyond this many, evenly spaced ones stand for all.
-MOST_QUERIES = 2000
+MAX_QUERIES = 2000
 # The difference of the two directions must exceed this many standard errors.
 DECIDED_Z = 2.5
 
@@ -28,6 +29,7 @@ def transfer_entropy(
     """Transfer entropy, with no model: what one series' past adds about the other's next value.
 
     forward = I(yₜ; xₜ₋₁, xₜ₋d | yₜ₋₁ … yₜ₋history), in nats. The confidence is forward − backward.
+    The verdict is decided where that is clear and the series are linked. The p-value is the link's.
 
     history: past values of the target that are conditioned on.
     max_lag: the delay d is the one up to here with the largest partial correlation, in each direction.
@@ -46,7 +48,7 @@ def transfer_entropy(
             float(difference.mean()), float(forward.mean()), float(backward.mean()), bool(decided), note=note
         )
 
-    return refusal(x, y, 3 * (history + neighbours)) or impartially(method, x, y)
+    return refusal(x, y, 3 * (history + neighbours)) or if_linked(impartially(method, x, y), x, y)
 
 
 def _local_values(source: Array, target: Array, history: int, reach: int, neighbours: int) -> Array:
@@ -65,7 +67,7 @@ def _local_values(source: Array, target: Array, history: int, reach: int, neighb
 
     delays = [1, max(range(2, reach + 1), key=partial_correlation)] if min(reach, len(source) // 8) > 1 else [1]
     points = np.column_stack([back(target, 0), past, *(back(source, lag) for lag in delays)])
-    queries = points[:: -(-len(points) // MOST_QUERIES)]
+    queries = points[:: -(-len(points) // MAX_QUERIES)]
 
     def tree(columns: slice) -> "scipy.spatial.KDTree":
         return scipy.spatial.KDTree(points[:, columns], leafsize=32, balanced_tree=False, compact_nodes=False)

@@ -1,83 +1,142 @@
-"""The method itself: gather the evidence, weigh it, and say what the answer rests on."""
+"""The method itself: test for a link, control for the other columns, name the relation, and say what that rests on."""
 
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from bench import Array, Verdict
 
-from ..common import SIGNIFICANCE, detrended, impartially, refusal, standardised
-from ..innovations import SHORTEST
-from . import shape, timing
-from .evidence import Evidence
-from .weighing import contributions
+from ..common import SIGNIFICANCE, impartially, refusal, standardised
+from ..link import NO_LINK, SHORTEST
+from ..stretches import Indices, Stretches
+from . import others, response
+from .pair import MAX_SAMPLES, Assessment, assess
 
-# Decided from these log-odds on, which are 4 to 1.
-DECIDED = math.log(4)
+# A relation is named if it is more probable than all the others together. An arrow also needs odds of 3 to 1 against
+# its reverse, since a wrong arrow does more harm than none.
+NAMED, ARROW_ODDS = 0.5, 3.0
+# Known drivers that leave a share s of the dependence multiply the odds of a common driver by s to the minus this.
+_DRIVER_POWER = 0.5
 
-_GROUNDS = {
-    "order": "time order: changes in the cause come before changes in the effect",
-    "nonlinear": "time order of a nonlinear kind: the effect follows the size of the cause's changes",
-    "spectrum": "the spectra: the effect's looks like the cause's after an unrelated filter",
-    "response": "the response's shape, which is more natural in this direction than in the other",
-    "noise": "the noise, which looks added to the effect and not to the cause",
-    "shocks": "non-Gaussian shocks, which are plainest in the cause and independent of the rest of the effect",
-    "stability": "the record's start: from rest, only this direction has a stable, causal response",
+# For each kind of cue: its name, and what it means when the answer rests on it.
+_KINDS = {
+    "order": ("time order", "changes in the cause come before changes in the effect"),
+    "sided": ("the response's onset", "nothing of the response comes before its cause"),
+    "nonlinear": ("nonlinear time order", "the effect follows the size of the cause's changes"),
+    "spectrum": ("the spectra", "the effect's looks like the cause's after an unrelated filter"),
+    "response": ("the response's shape", "it is more natural in this direction than in the other"),
+    "residual": ("what is left unexplained", "it looks like another input to the effect, and not to the cause"),
+    "static": ("the scatter of the values", "only in this direction is the noise independent of the input"),
+    "shocks": ("non-Gaussian shocks", "they are plainest in the cause, and independent of the rest of the effect"),
+    "values": ("the values' distribution", "a response blurs the switches and spikes of its cause"),
 }
-_NAMES = {
-    "order": "time order",
-    "nonlinear": "nonlinear time order",
-    "spectrum": "the spectra",
-    "response": "the response's shape",
-    "noise": "the noise",
-    "shocks": "the shocks",
-    "stability": "the record's start",
+_NOTES = {
+    "both": "Each series helps to predict the other, as in a feedback loop.",
+    "common": "The series move together as two effects of one driver do, and not as a cause and its effect.",
+    "none": NO_LINK,
 }
 
 
-def auto(x: Array, y: Array, explain: bool = False) -> Verdict:
-    """Time order, spectra, stability and more, each weighed by how far its assumptions hold for this pair.
+def auto(
+    x: Array, y: Array, explain: bool = False, given: Array | None = None, breaks: Indices | None = None
+) -> Verdict:
+    """Names the relation of two series, from time order, spectra, static asymmetries and the other columns.
 
-    The confidence is the log-odds that x drives y and not the reverse, given that one drives the other.
-    forward and backward are the evidence for each direction, and the confidence is their difference.
-    The p-value is that of any link at all. The verdict is decided where the link is significant and the
-    odds are at least 4 to 1. A hidden driver of both series can fool it.
+    The relation is one way, both ways, a common driver, none, or unclear, and the probability is that of the relation
+    named. The confidence is the log-odds that x drives y and not the reverse, given that one drives the other. forward
+    and backward are the evidence for each direction, and the confidence is their difference. The p-value is that of
+    any link at all, once the drivers among the other columns are controlled for. Some hidden drivers pass for a link.
 
-    explain: add to the details each kind's support, every cue and circumstance, and each link test's log
-        p-value. Support and cues are signed to be positive for the lean.
+    explain: add to the details each kind of cue's support and every cue. Both are signed to be positive for the lean.
     """
-    return refusal(x, y, SHORTEST) or impartially(lambda x, y: _verdict(gather(x, y), explain), x, y, standardise=False)
+    stretches, note = Stretches.of(len(x), breaks), ""
+    if len(x) > MAX_SAMPLES:
+        rows, stretches = stretches.excerpts(MAX_SAMPLES)
+        note = f" It used {len(rows):,} of the {len(x):,} samples, in stretches from all over the record."
+        x, y, given = x[rows], y[rows], None if given is None else given[rows]
+
+    def method(x: Array, y: Array) -> Verdict:
+        verdict = _verdict(stretches.levelled(x), stretches.levelled(y), given, stretches, explain)
+        return replace(verdict, note=verdict.note + note)
+
+    return refusal(x, y, SHORTEST) or stretches.refusal() or impartially(method, x, y)
 
 
-def gather(x: Array, y: Array) -> Evidence:
-    """All the cues and circumstances of a pair."""
-    evidence = Evidence()
-    shape.start(x, y, evidence)
-    shape.values(standardised(x), standardised(y), evidence)
-    x, y = detrended(x), detrended(y)
-    shape.parsimony(x, y, evidence)
-    shape.spectra(x, y, timing.time_order(x, y, evidence), evidence)
-    return evidence
+def _verdict(x: Array, y: Array, given: Array | None, stretches: Stretches, explain: bool) -> Verdict:
+    pair, roles = assess(x, y, stretches), others.Roles()
+    if given is not None and pair.link.p_value < SIGNIFICANCE:
+        roles = others.roles_of(given, x, y, pair.link)
+    chances, share = _chances(pair), 1.0
+    if roles.drivers:
+        x, y, stretches = others.controlled(x, y, roles.drivers, stretches)
+        before, pair = others.total_dependence(pair.link), assess(standardised(x), standardised(y), stretches)
+        share = float(np.clip(others.total_dependence(pair.link) / (before + 1e-9), 1e-3, 1))
+        chances = _chances(pair)
+        # The pair was linked, so no link now means that the drivers made it. They may also be known only roughly.
+        chances["common"] = (chances["common"] + chances.pop("none")) * share**-_DRIVER_POWER
+        chances = {relation: chance / sum(chances.values()) for relation, chance in chances.items()}
+    relation = _relation(chances, pair.link.p_value < SIGNIFICANCE, "common" if roles.drivers else "none")
 
-
-def _verdict(evidence: Evidence, explain: bool) -> Verdict:
-    kinds = dict.fromkeys(_GROUNDS, 0.0)
-    for name, share in contributions(evidence).items():
-        kinds[name.partition("_")[0]] += share
-    forward, backward = (sum(max(sign * share, 0.0) for share in kinds.values()) for sign in (1, -1))
-    lean = math.copysign(1, forward - backward)
-    support = {kind: lean * share for kind, share in kinds.items()}
-    p_value = min(1.0, len(evidence.links) * math.exp(min(evidence.links.values())))
-    verdict = Verdict(forward - backward, forward, backward, False, p_value)
+    lean = 1 if pair.odds.log_odds >= 0 else -1
+    support = dict.fromkeys((name.partition("_")[0] for name in pair.odds.shares), 0.0)
+    for name, value in pair.odds.shares.items():
+        support[name.partition("_")[0]] += lean * value
+    sides = [sum(max(sign * lean * value, 0.0) for value in support.values()) for sign in (1, -1)]
+    details = {f"controlled_{column.index}": 1.0 for column in roles.drivers}
+    details |= {f"collider_{index}": 1.0 for index in roles.colliders}
+    lag = sign = math.nan
+    note = _note(relation, support, chances, pair.link.p_value)
+    if relation == "common" and roles.drivers and (share < others.EXPLAINS or pair.link.p_value >= SIGNIFICANCE):
+        details["driver"], note = roles.drivers[0].index, "The other columns explain the link away."
+    if relation in ("x->y", "y->x"):
+        cause, effect = (x, y)[::lean]
+        lag, sign = response.lag_and_sign(pair.link, lean)
+        # Controlling has left this much of the effect's variance.
+        details["explained"] = min(1.0, float(effect.var())) * response.explained(
+            standardised(cause), effect, int(np.nan_to_num(lag)), stretches
+        )
+        if lean in roles.mediators:
+            details["mediator"] = roles.mediators[lean]
     if explain:
-        cues = {name: lean * value for name, value in evidence.cues.items()}
-        parts = {"support": support, "cue": cues, "context": evidence.context, "link": evidence.links}
-        details = {f"{part}_{name}": value for part, values in parts.items() for name, value in values.items()}
-        verdict = replace(verdict, details=details)
+        cues = {name: lean * value for name, value in pair.cues.signed.items()}
+        parts = {"support": support, "cue": cues, "context": pair.cues.context}
+        details |= {f"{part}_{name}": value for part, values in parts.items() for name, value in values.items()}
+    return Verdict(
+        sides[0] - sides[1],
+        *sides,
+        p_value=pair.link.p_value,
+        note=note,
+        details=details,
+        relation=relation,
+        probability=chances.get(relation, math.nan),
+        lag=lag,
+        sign=sign,
+    )
+
+
+def _chances(pair: Assessment) -> dict[str, float]:
+    chances = {"x->y": pair.odds.arrow(1), "y->x": pair.odds.arrow(-1)}
+    return chances | {relation: pair.odds.relations[relation] for relation in _NOTES}
+
+
+def _relation(chances: dict[str, float], linked: bool, unlinked: str) -> str:
+    """The relation that is likely enough to name. Only `unlinked` may be named without a significant link."""
+    best = max((each for each in chances if each != "none"), key=chances.__getitem__) if linked else unlinked
+    contested = best not in _NOTES and chances[best] < ARROW_ODDS * min(chances["x->y"], chances["y->x"])
+    return best if chances[best] > NAMED and not contested else "unclear"
+
+
+def _note(relation: str, support: dict[str, float], chances: dict[str, float], p_value: float) -> str:
     strongest, contrary = max(support, key=support.__getitem__), min(support, key=support.__getitem__)
+    if relation != "unclear":
+        return _NOTES.get(relation) or "The answer rests mainly on {}: {}.".format(*_KINDS[strongest])
     if p_value >= SIGNIFICANCE:
-        return replace(verdict, note="No link between the two series stands out from chance.")
-    if abs(verdict.confidence) >= DECIDED:
-        return replace(verdict, decided=True, note=f"The answer rests mainly on {_GROUNDS[strongest]}.")
+        return f"{NO_LINK} The record says too little to rule one out."
+    rival = max(_NOTES, key=lambda each: chances.get(each, 0.0))
+    if chances[rival] > min(chances["x->y"], chances["y->x"]):
+        doubt = {"both": "feedback", "common": "a common driver", "none": "chance"}[rival]
+        return f"The series are linked, but a one-way link cannot be told from {doubt}."
     if support[contrary] < -1:
-        return replace(verdict, note=f"The evidence conflicts: {_NAMES[strongest]} against {_NAMES[contrary]}.")
-    return replace(verdict, note="The series are linked, but nothing shows clearly which one drives the other.")
+        return f"The evidence conflicts: {_KINDS[strongest][0]} against {_KINDS[contrary][0]}."
+    return "The series are linked, but nothing shows clearly which one drives the other."

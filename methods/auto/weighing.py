@@ -1,12 +1,15 @@
-"""From evidence to log-odds, with the fitted weights.
+"""From cues to odds, with the fitted weights.
 
-    hidden = max(0, W·context + V·cues + b) + max(0, W·context − V·cues + b)
+    tower(cues) = max(0, W₂·max(0, W₁·context + V·cues + b₁) + b₂)
+    hidden = tower(cues) + tower(−cues)
+    relations = softmax(U·hidden + u)
     log-odds = Σₖ cueₖ (G·hidden + g)ₖ
 
-`hidden` is the same when the cues change sign, so it can say how far to trust each cue, given the
-circumstances and the other cues, but never which way to lean. The log-odds is therefore antisymmetric.
+`hidden` is the same when the signed cues change sign. So it can say what kind of relation this is, and how far to
+trust each cue, but never which way to lean. The log-odds is therefore exactly antisymmetric.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,7 +18,7 @@ import numpy as np
 
 from bench import Array
 
-from .evidence import Evidence
+from .cues import Cues
 
 # Inputs are clipped at this many of their usual deviations, so that odd data cannot run away with the answer.
 CLIP = 4.0
@@ -23,11 +26,31 @@ CLIP = 4.0
 
 @dataclass(frozen=True)
 class Weights:
-    """The rows of the weights' file, by their first word and then by name."""
+    """The rows of the weights' file and their names, both by the rows' first word."""
 
-    cues: list[str]
-    context: list[str]
+    names: dict[str, list[str]]
     rows: dict[str, Array]
+
+
+@dataclass(frozen=True)
+class Odds:
+    """What the network makes of a pair.
+
+    shares: each signed cue's share of the log-odds that x drives y and not the reverse, if the link is one-way.
+    relations: the probabilities of "one_way", "both", "common" and "none".
+    """
+
+    shares: dict[str, float]
+    relations: dict[str, float]
+
+    @property
+    def log_odds(self) -> float:
+        """The sum of the shares."""
+        return sum(self.shares.values())
+
+    def arrow(self, direction: int) -> float:
+        """The probability that x drives y and nothing leads back, or for a `direction` of −1 the reverse."""
+        return self.relations["one_way"] * (1 + math.tanh(direction * self.log_odds / 2)) / 2
 
 
 @cache
@@ -40,20 +63,27 @@ def fitted() -> Weights:
             kind, name, *numbers = line.split()
             names.setdefault(kind, []).append(name)
             rows.setdefault(kind, []).append(numbers)
-    return Weights(names["cue"], names["context"], {kind: np.array(each, float) for kind, each in rows.items()})
+    return Weights(names, {kind: np.array(each, float) for kind, each in rows.items()})
 
 
-def contributions(evidence: Evidence) -> dict[str, float]:
-    """Each cue's share of the log-odds that x drives y."""
-    weights = fitted()
+def weigh(cues: Cues) -> Odds:
+    """The odds of each direction and of each relation."""
+    names, rows = fitted().names, fitted().rows
 
-    def inputs(kind: str, values: list[float]) -> tuple[Array, Array]:
-        rows = weights.rows[kind]
-        scaled = np.clip((values - rows[:, 0]) / rows[:, 1], -CLIP, CLIP)
-        return scaled, scaled @ rows[:, 2:]
+    def inputs(kind: str, values: dict[str, float]) -> tuple[Array, Array]:
+        mean, deviation, weights = rows[kind][:, 0], rows[kind][:, 1], rows[kind][:, 2:]
+        scaled = np.clip(([values[name] for name in names[kind]] - mean) / deviation, -CLIP, CLIP)
+        return scaled, scaled @ weights
 
-    cues, signed = inputs("cue", [evidence.cues[name] for name in weights.cues])
-    common = inputs("context", [evidence.context[name] for name in weights.context])[1] + weights.rows["bias"][0]
-    hidden = np.maximum(common + signed, 0) + np.maximum(common - signed, 0)
-    trust = weights.rows["trust"] @ np.concatenate([[1.0], hidden])
-    return dict(zip(weights.cues, (cues * trust).tolist(), strict=True))
+    def layer(kind: str, values: Array) -> Array:
+        return np.asarray(rows[kind][:, 1:] @ values + rows[kind][:, 0])
+
+    signed, turning = inputs("cue", cues.signed)
+    steady = inputs("context", cues.context)[1] + rows["bias"][0]
+    ahead, behind = (np.maximum(layer("unit", np.maximum(steady + each, 0)), 0) for each in (turning, -turning))
+    logits = layer("relation", ahead + behind)
+    relations = np.exp(logits - logits.max())
+    return Odds(
+        dict(zip(names["trust"], (signed * layer("trust", ahead + behind)).tolist(), strict=True)),
+        dict(zip(names["relation"], (relations / relations.sum()).tolist(), strict=True)),
+    )

@@ -9,7 +9,10 @@ import scipy
 
 from bench import Array, Verdict
 
-from ..common import refusal, root_mean_square
+from ..common import SIGNIFICANCE, refusal, root_mean_square, standardised
+from ..link import NO_LINK, Link
+from ..link import SHORTEST as MIN_LINKED
+from ..little_data import is_predictable
 from ..spectra import default_segment, power_spectrum
 
 Scale = Literal["rms", "none", "dc"]
@@ -84,12 +87,21 @@ def verdict_of(
         doubt = "Neither gain diverges: both directions may be stable."
     elif confidence * (backward - forward) <= 0 and not doubt:
         doubt = "The lean comes from the series' units."
+    elif not doubt and _fits_by_chance(*(windows.x, windows.y)[:: 1 if forward < backward else -1]):
+        doubt = NO_LINK
     note = doubt or (f"The larger γ is at least {rule.ceiling:.0e}." if larger >= rule.ceiling else "")
     ratio = windows.units[1] / windows.units[0]
     details = {"window": len(windows.x), **details}
     return Verdict(
         confidence, gains[0] * ratio * ratio, gains[1] / ratio / ratio, not doubt, note=note, details=details
     )
+
+
+def _fits_by_chance(cause: Array, effect: Array) -> bool:
+    """Whether the bounded gain proves nothing. A filter maps a smooth or sparse series to almost any other such."""
+    if len(cause) < MIN_LINKED or not is_predictable(standardised(cause)):
+        return False
+    return Link(cause, effect).p_value >= SIGNIFICANCE
 
 
 def _zero_frequency(series: Array) -> float:

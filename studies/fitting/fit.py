@@ -1,103 +1,98 @@
-"""``python -m bench_studies.fitting.fit WEIGHTS REPORT``: fit `auto`, and see what each family contributes."""
+"""``python -m bench_studies.fitting.fit WEIGHTS REPORT``: fit `auto`, and judge it on families that it never saw."""
 
 import sys
+import zlib
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import xarray as xr
+from scipy import optimize
+from threadpoolctl import threadpool_limits
 
 import bench
+from bench import Array
 
-from ..markdown import markdown_table
-from .network import Network, Sample
-from .recording import WORLDS
+from . import report
+from .network import EPOCHS, RELATIONS, Network, Sample
+from .recording import FAMILIES, Family, recorded
 
-# The leaderboards use seed 0.
-FITTING_SEED, CHECKING_SEED = 7001, 7002
-# Each source of pairs: its trials to a condition when fitting and when checking, and its share of the loss.
-SOURCES: dict[str, tuple[bench.Synthetic | str, int, int, float]] = {
-    "worlds": (WORLDS, 10_000, 500, 0.8),
-    "synthetic": ("synthetic", 150, 50, 0.06),
-    "stress": ("stress", 150, 50, 0.14),
-}
-
-_INTRODUCTION = """\
-# `auto` with each family left out of its fitting
-
-Written by `nox -s fit`. Each row refits the weights without one family of simulated systems, and gives the
-accuracy in percent. The family's own pairs, and those of `synthetic` and `stress`, come from a seed that no
-fitting used. No measured pair is ever fitted, but they were seen while the cues were designed.
-
-"""
+SEED, FOLDS = 7001, 4
 
 
-def explained(datasets: bench.Synthetic | str, trials: int, seed: int) -> xr.Dataset:
-    """A cube of `auto` with its cues."""
-    return bench.run("auto:explain=true", datasets, trials=trials, seed=seed, cache=False)
+def cues_of(family: Family, count: int) -> list[dict[str, float]]:
+    """The cues and the context of `count` pairs of a family. The cues are signed for the first series."""
+    rows = []
+    with threadpool_limits(1):
+        for trial in range(count):
+            x, y = recorded(
+                np.random.default_rng([SEED, zlib.crc32(f"{family.name} {family.relation}".encode()), trial]), family
+            )
+            if np.ptp(x) and np.ptp(y) and (verdict := bench.infer(x, y, "auto", explain=True)).details:
+                sign = {"cue": 1 if verdict.confidence >= 0 else -1, "context": 1}
+                kinds = {name: name.partition("_")[0] for name in verdict.details}
+                rows.append({name: sign[kind] * verdict.details[name] for name, kind in kinds.items() if kind in sign})
+    return rows
 
 
-def names_in(cube: xr.Dataset, part: str) -> list[str]:
-    """The names of the cues, or of the circumstances."""
-    return [str(name).removeprefix(f"detail_{part}_") for name in cube if str(name).startswith(f"detail_{part}_")]
-
-
-def sample_of(cube: xr.Dataset, share: float = 1.0) -> tuple[Sample, np.ndarray]:
-    """The linked pairs that `auto` had cues for, with datasets weighing equally, and which cells those are."""
-    cues, context = (
-        np.stack([cube[f"detail_{part}_{name}"].to_numpy()[0] for name in names_in(cube, part)], axis=-1)
-        for part in ("cue", "context")
+def simulate(scale: float = 1.0) -> Sample:
+    """Pairs of every family. `scale` multiplies their number."""
+    counts = [max(1, round(scale * family.pairs)) for family in FAMILIES]
+    with ProcessPoolExecutor() as pool:
+        drawn = list(pool.map(cues_of, FAMILIES, counts))
+    rows, sizes = [row for each in drawn for row in each], [len(each) for each in drawn]
+    names = [[name.partition("_")[2] for name in rows[0] if name.startswith(kind)] for kind in ("cue_", "context_")]
+    relations = np.repeat([RELATIONS.index(family.relation) for family in FAMILIES], sizes)
+    return Sample(
+        np.array([[row[f"cue_{name}"] for name in names[0]] for row in rows], np.float32),
+        np.array([[row[f"context_{name}"] for name in names[1]] for row in rows], np.float32),
+        relations,
+        np.repeat([family.name for family in FAMILIES], sizes),
+        np.repeat([family.share for family in FAMILIES] / np.maximum(sizes, 1), sizes),
+        *names,
     )
-    usable = np.isfinite(cues).all(axis=-1) & cube["linked"].to_numpy()
-    # The details are signed for the lean, and the cube's confidence for the truth.
-    lean = np.copysign(1, cube["confidence"].to_numpy()[0][usable])
-    _, dataset, counts = np.unique(
-        cube["dataset"].to_numpy()[usable.nonzero()[0]], return_inverse=True, return_counts=True
-    )
-    return Sample(cues[usable] * lean[:, None], context[usable], share / len(counts) / counts[dataset]), usable
 
 
-def accuracy(network: Network, cube: xr.Dataset) -> str:
-    """The leaderboard's accuracy, had `auto` had these weights."""
-    sample, usable = sample_of(cube)
-    confidence = cube["confidence"].copy()
-    confidence.to_numpy()[0][usable] = network.log_odds(sample)
-    return f"{100 * bench.leaderboard(cube.assign(confidence=confidence))['accuracy'].iloc[0]:.1f}"
+def left_out(sample: Sample, epochs: int = EPOCHS) -> tuple[Array, Array]:
+    """Each pair's logits and log-odds, from a network that was fitted without its family, in any relation."""
+    names = list(dict.fromkeys(family.name for family in FAMILIES))
+    folds = np.array([names.index(name) % FOLDS for name in sample.families.tolist()])
+    logits, log_odds = np.zeros((len(folds), len(RELATIONS))), np.zeros(len(folds))
+    for fold in range(FOLDS):
+        network = Network(sample.rows(folds != fold), epochs)
+        logits[folds == fold], log_odds[folds == fold] = network.predict(sample.rows(folds == fold))
+    return logits, log_odds
 
 
-def fit(weights: Path, report: Path, scale: float = 1.0) -> None:
-    """Write the weights and the report. `scale` multiplies the number of trials."""
-    samples, checks = {}, {}
-    for name, (datasets, fitting, checking, share) in SOURCES.items():
-        cube = explained(datasets, max(1, round(scale * fitting)), FITTING_SEED)
-        checks[name] = explained(datasets, max(1, round(scale * checking)), CHECKING_SEED)
-        if "family" not in cube.coords:
-            samples[name] = sample_of(cube, share)[0]
-            continue
-        for index, family in enumerate(cube["family"].to_numpy()):
-            samples[family] = sample_of(cube.isel(condition=[index]), share / cube.sizes["condition"])[0]
-            checks[family] = checks[name].isel(condition=[index])
-    boards = [checks["synthetic"], checks["stress"], explained("measured", 1, 0)]
+def temperatures(sample: Sample, logits: Array, log_odds: Array) -> tuple[float, float]:
+    """The factors on the logits and on the log-odds that give the least loss."""
 
-    def without(*families: str) -> Network:
-        return Network(Sample.joined([sample for family, sample in samples.items() if family not in families]))
+    def best(part: int) -> float:
+        def loss(factor: float) -> float:
+            return report.losses(sample, factor * logits, factor * log_odds)[part]
 
-    full = without()
-    weights.write_text(full.as_text(names_in(cube, "cue"), names_in(cube, "context")), "utf-8")
-    rows = [["nothing", "", "", *(accuracy(full, board) for board in boards)]]
-    for families in [*([family] for family in samples), ["synthetic", "stress"]]:
-        network = without(*families)
-        own = [accuracy(each, checks[families[0]]) if len(families) == 1 else "" for each in (full, network)]
-        rows.append([" and ".join(families), *own, *(accuracy(network, board) for board in boards)])
-    headers = [
-        "left out",
-        "on that family, when fitted",
-        "on that family, when left out",
-        "synthetic",
-        "stress",
-        "measured",
-    ]
-    report.write_text(_INTRODUCTION + markdown_table(headers, rows), "utf-8")
+        return float(optimize.minimize_scalar(loss, bounds=(0.2, 1.5), method="bounded").x)
+
+    return best(0), best(1)
+
+
+def fit(sample: Sample, weights: Path, page: Path, epochs: int = EPOCHS) -> None:
+    """Write the weights, tempered so that their probabilities hold on families left out, and the report."""
+    logits, log_odds = left_out(sample, epochs)
+    factors = temperatures(sample, logits, log_odds)
+    network = Network(sample, epochs)
+    network.temper(*factors)
+    weights.write_text(network.as_text(), "utf-8")
+
+    def tempered_losses(sample: Sample) -> tuple[float, float]:
+        logits, log_odds = left_out(sample, max(1, epochs // 4))
+        factors = temperatures(sample, logits, log_odds)
+        return report.losses(sample, factors[0] * logits, factors[1] * log_odds)
+
+    kinds = dict.fromkeys(name.partition("_")[0] for name in sample.cue_names)
+    ablations = {"nothing": tempered_losses(sample)} | {kind: tempered_losses(sample.without(kind)) for kind in kinds}
+    unseen = factors[0] * logits, factors[1] * log_odds
+    page.write_text(report.page(sample, network.predict(sample), unseen, ablations), "utf-8")
 
 
 if __name__ == "__main__":
-    fit(Path(sys.argv[1]), Path(sys.argv[2]))
+    fit(simulate(), Path(sys.argv[1]), Path(sys.argv[2]))

@@ -1,12 +1,19 @@
 """Random inputs, responses and instruments, far more varied than the leaderboards' generators."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
 from scipy import signal
 
 from bench import Array
+
+Series = tuple[Array, Array]
+# A cause, and a function that draws a system and gives its response to a series.
+Field = tuple[Array, Callable[[Array], Array]]
+# The cycles, in samples, of hourly, daily, monthly and finer records.
+PERIODS = [[24], [24, 168], [24, 8760], [48, 336], [365], [365], [12], [144], [288], [96, 672]]
 
 
 def between(rng: Generator, low: float, high: float) -> float:
@@ -141,11 +148,53 @@ def averaged(series: Array, factor: int) -> Array:
     return np.asarray(series[: len(series) // factor * factor].reshape(-1, factor).mean(axis=1))
 
 
+def disturbed(rng: Generator, response: Array, most: float = 2.0) -> Array:
+    """A response, and what the system's other inputs add to it."""
+    return unit(response) + chance(rng, 0.7) * between(rng, 0.02, most) * noise(rng, len(response))
+
+
+def process(rng: Generator, series: Array) -> Array:
+    """Dead time and lags, sometimes with an inverse response or an integrator."""
+    slowest = between(rng, 0.3, 80)
+    response = lagging(delayed(series, chance(rng, 0.7) * between(rng, 0.3, 12)), slowest)
+    for _ in range(rng.integers(3)):
+        response = lagging(response, slowest * between(rng, 0.05, 1))
+    if chance(rng, 0.15):
+        response = response - rng.uniform(0.3, 2) * lagging(series, slowest * rng.uniform(0.1, 4))
+    return np.cumsum(response) if chance(rng, 0.05) else response
+
+
+def anomalies(rng: Generator, n: int, periods: list[int]) -> Array:
+    """The weather's departures from its cycles."""
+    memory = between(rng, 0.5, 6) * (1 if periods[0] in (12, 365) else periods[0] / 4)
+    return unit(lagging(lagging(shocks(rng, n), memory), between(rng, 0.1, memory / 2 + 0.2)))
+
+
+def cycles(rng: Generator, n: int, periods: list[int]) -> Array:
+    """A daily, weekly or yearly round."""
+    return np.sum([between(rng, 0.3, 3) * season(rng, n, period) for period in periods], axis=0)
+
+
+def beats(rng: Generator, n: int) -> tuple[Array, float]:
+    """Nearly regular impulses, as of a heart or a piston, and their mean spacing."""
+    spacing = between(rng, 8, max(9, min(250, n / 12)))
+    rate = np.exp(between(rng, 0.02, 0.3) * slow(rng, n, spacing * between(rng, 0.5, 10))) / spacing
+    sizes = 1 + between(rng, 0.02, 0.3) * slow(rng, n, spacing * 2)
+    return np.diff(np.floor(np.cumsum(rate)), prepend=0) * sizes, spacing
+
+
+def ringing(rng: Generator, series: Array, period: float) -> Array:
+    """A damped oscillation's response."""
+    angle = min(2 * np.pi / period, 2.5)
+    radius = math.exp(-angle * between(rng, 0.1, 1))
+    return unit(filtered([1, -rng.uniform(0, 1)], [1, -2 * radius * math.cos(angle), radius**2], series))
+
+
 def measured(rng: Generator, series: Array, noisy: float) -> Array:
     """A series behind an imperfect sensor, which adds noise with the probability `noisy`."""
     n, spread = len(series), float(series.std()) or 1.0
     if chance(rng, noisy):
-        series = series + spread * between(rng, 0.002, 1.0) * (shocks(rng, n) if chance(rng, 0.65) else noise(rng, n))
+        series = series + spread * between(rng, 0.002, 0.7) * (shocks(rng, n) if chance(rng, 0.65) else noise(rng, n))
     if chance(rng, 0.03):
         series = series + spread * 6 * rng.standard_normal(n) * (rng.random(n) < 0.003)
     if chance(rng, 0.03):

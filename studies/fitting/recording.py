@@ -1,54 +1,135 @@
-"""The dataset that `auto` is fitted to: the simulated families, as real instruments and clocks would record them."""
+"""The pairs that `auto` is fitted to: the simulated families, as real instruments and clocks would record them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 from scipy import signal
 
-from bench import Array, Pair, Synthetic
+from bench import Array
 
-from .parts import averaged, between, chance, measured, season
-from .worlds import FAMILIES
+from . import forks, loops, machines, nature, oddities
+from .parts import Field, Series, averaged, between, chance, filtered, measured, noise, season, shocks, unit
+
+_FIELDS = [*machines.FAMILIES, *nature.FAMILIES]
 
 
-def recorded(rng: Generator, family: str) -> Pair:
+@dataclass(frozen=True)
+class Family:
+    """A kind of system.
+
+    draw: gives a pair with this relation, and with its cause first.
+    share: its weight in the fitting, which is its prior probability up to a constant.
+    pairs: how many are drawn.
+    """
+
+    name: str
+    relation: str
+    draw: Callable[[Generator, int], Series]
+    share: float = 1.0
+    pairs: int = 2200
+
+
+def _any_series(rng: Generator, n: int) -> Array:
+    cause, respond = _FIELDS[rng.integers(len(_FIELDS))](rng, n)
+    return respond(cause) if chance(rng, 0.5) else cause
+
+
+def _driven(field: Callable[[Generator, int], Field], rng: Generator, n: int) -> Field:
+    """A field's own cause, or at times one of its effects, so that a series alone says little about its role."""
+    cause, respond = field(rng, n)
+    return unit(respond(cause)) if chance(rng, 0.2) else cause, respond
+
+
+def _link(field: Callable[[Generator, int], Field], rng: Generator, n: int) -> Series:
+    cause, respond = _driven(field, rng, n)
+    return cause, respond(cause)
+
+
+def _fork(field: Callable[[Generator, int], Field], rng: Generator, n: int) -> Series:
+    cause, respond = _driven(field, rng, n)
+    first, second = respond(cause), respond(cause)
+    # A branch that copied the driver cleanly would be the other's cause in all but name.
+    if field in (nature.rivers, nature.weather, nature.meadows, nature.markets) and chance(rng, 0.7):
+        return first, second
+    return forks.with_own_inputs(rng, first, second, 0.2, 0.7)
+
+
+def _copies(rng: Generator, n: int) -> Series:
+    """An instant copy, with noise on the cause as often as on the effect: which is the noisier is no evidence."""
+    clean = unit(noise(rng, n) if chance(rng, 0.7) else _any_series(rng, n))
+    noisy = clean + between(rng, 0.05, 1.5) * (shocks if chance(rng, 0.8) else noise)(rng, n)
+    return (clean, noisy) if chance(rng, 0.5) else (noisy, clean)
+
+
+def _strangers(rng: Generator, n: int) -> Series:
+    return _any_series(rng, n), _any_series(rng, n)
+
+
+# Plain autoregressions and delays are the textbook's links, so they weigh more. Many forks of a field are the very
+# same process as some link, so they weigh little: a larger share would only cast doubt on every link.
+_SHARES = {
+    "markets": 3,
+    "transports": 2,
+    "branches": 1.2,
+    "twins": 1,
+    "followers": 0.5,
+    "neighbours": 0.6,
+    "electrodes": 0.4,
+}
+
+FAMILIES = [
+    *(Family(each.__name__, "one_way", partial(_link, each), _SHARES.get(each.__name__, 1), 2600) for each in _FIELDS),
+    Family("copies", "one_way", _copies),
+    *(Family(each.__name__, "both", each, 0.9, 2600) for each in loops.FAMILIES),
+    *(Family(each.__name__, "common", partial(_fork, each), 0.04, 400) for each in _FIELDS),
+    *(Family(each.__name__, "common", each, _SHARES[each.__name__], 3000) for each in forks.FAMILIES),
+    Family("strangers", "none", _strangers, 4),
+    Family("oddities", "none", oddities.oddities, 4),
+]
+
+
+def recorded(rng: Generator, family: Family) -> Series:
     """A system of one family, recorded for a random time, by imperfect instruments and clocks."""
-    simulate = {each.__name__: each for each in FAMILIES}[family]
-    n = int(between(rng, 16, 150) if chance(rng, 0.12) else between(rng, 150, 20_000))
-    at_rest, factor = chance(rng, 0.12), int(between(rng, 2, 12)) if chance(rng, 0.12) and n < 3000 else 1
-    shift = int(between(rng, 1, max(2, min(50, n / 10)))) if chance(rng, 0.04) else 0
+    n = int(between(rng, *[(16, 150), (150, 3000), (3000, 24_000)][rng.choice(3, p=[0.1, 0.72, 0.18])]))
+    at_rest, factor = chance(rng, 0.08), int(between(rng, 2, 10)) if chance(rng, 0.1) and n < 2000 else 1
+    shift = int(between(rng, 1, max(2, min(50, n / 10)))) if chance(rng, 0.04) and family.relation == "one_way" else 0
     run_in = 0 if at_rest else max(100, n // 4)
-    cause, effect = simulate(rng, max(128, (n + run_in + shift) * factor))
+    first, second = family.draw(rng, max(128, (n + run_in + shift) * factor))
     if factor > 1:
         thin: Callable[[Array], Array] = [
             lambda series: series[::factor],
             lambda series: averaged(series, factor),
             lambda series: np.asarray(signal.resample_poly(series, 1, factor), float),
         ][rng.integers(3)]
-        cause, effect = thin(cause), thin(effect)
+        first, second = thin(first), thin(second)
     elif n > 1500 and chance(rng, 0.1):
         # Sampled far faster than anything happens.
         finer = int(between(rng, 2, min(20, n / 300)))
-        cause, effect = (
+        first, second = (
             np.asarray(signal.resample_poly(each[: len(each) // finer + 1], finer, 1), float)
-            for each in (cause, effect)
+            for each in (first, second)
+        )
+    if chance(rng, 0.05):
+        # One series, or both, is published as a running mean.
+        window, which = np.ones(int(between(rng, 3, 15))), rng.integers(3)
+        first, second = (
+            each if side == which else filtered(window, 1, each) for side, each in enumerate((first, second))
         )
     early, late = (shift, 0) if chance(rng, 0.6) else (0, shift)
-    cause, effect = cause[run_in + late :][:n], effect[run_in + early :][:n]
-    if chance(rng, 0.12):
+    first, second = first[run_in + late :][:n], second[run_in + early :][:n]
+    if chance(rng, 0.1):
         # Each has a season of its own, which says nothing about the link.
         period = between(rng, 5, max(6, min(n, 500)))
-        cause, effect = (
-            each + each.std() * between(rng, 0.3, 8) * season(rng, len(each), period) for each in (cause, effect)
+        first, second = (
+            each + each.std() * between(rng, 0.3, 8) * season(rng, len(each), period) for each in (first, second)
         )
-    if chance(rng, 0.9):
-        cause, effect = measured(rng, cause, 0.4), measured(rng, effect, 0.7)
-    if chance(rng, 0.1 if at_rest else 0.5):
-        cause, effect = (
-            series + series.std() * between(rng, 0.3, 50) * rng.standard_normal() for series in (cause, effect)
-        )
-    return Pair(cause, effect)
-
-
-WORLDS = Synthetic("worlds", recorded, {"family": [each.__name__ for each in FAMILIES]}, requires=["scipy.signal"])
+    # Both sensors are drawn alike, so that which series is the noisier is no evidence.
+    if chance(rng, 0.25):
+        level = between(rng, 0.01, 0.6)
+        first, second = (each + level * each.std() * rng.standard_normal(len(each)) for each in (first, second))
+    elif chance(rng, 0.8):
+        first, second = measured(rng, first, 0.4), measured(rng, second, 0.4)
+    return first, second
