@@ -124,7 +124,7 @@ def _tamed(series: Array, present: Array) -> Array:
     for _ in range(3):
         clipped, spread = scaled(np.clip(series, -_CLIP, _CLIP))
         # Where the outliers are the signal, as with steps, the rest is only what whitening left over.
-        if spread < 0.8 and clipped[1:] @ clipped[:-1] > max(0.15 * n, series[1:] @ series[:-1]):
+        if spread < 0.8 and clipped[1:] @ clipped[:-1] > max(0.15 * n, float(series[1:] @ series[:-1])):
             spread = 1.0
         else:
             series = clipped

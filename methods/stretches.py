@@ -108,7 +108,7 @@ class Stretches:
         rows, _ = self.trimmed(0, size - 1)
         if self.whole:
             return np.arange(0, self.n - size + 1, hop)
-        return np.arange(self.n)[rows][self.positions[rows] % hop == 0]
+        return np.asarray(np.arange(self.n)[rows][self.positions[rows] % hop == 0])
 
     def block_means(self, x: Array, y: Array, size: int) -> tuple[Array, Array, "Stretches"]:
         """The means of both series over blocks of `size` samples, and their stretches."""

@@ -37,9 +37,9 @@ def _alone(values: Array, innovations: Array) -> dict[str, float]:
     n, squares, steps = len(innovations), innovations * innovations, np.diff(values)
     return {
         "shocks_tails": math.log(squares @ squares / n + 0.1),
-        "shocks_skew": soft(3 * abs(squares @ innovations) / n),
+        "shocks_skew": soft(3 * abs(float(squares @ innovations)) / n),
         "values_tails": math.log(np.mean(np.square(values * values)) + 0.1),
-        "values_skew": soft(3 * abs(values * values @ values) / len(values)),
+        "values_skew": soft(3 * abs(float(values * values @ values)) / len(values)),
         "values_held": float(np.mean(np.abs(steps) < 1e-9)),
     }
 

@@ -7,6 +7,7 @@ irrelevant columns, copies, and causes or effects of one series alone. The rest 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 import scipy
@@ -25,12 +26,14 @@ from .timing import excess_of, peak_lag
 
 # Columns are ranked on this many samples and lags. So many of the best are looked at, and so many controlled for.
 _SCREENED, _MAX_LAG, _MAX_CANDIDATES, _MAX_DRIVERS = 2**14, 256, 12, 5
-# A column explains a link if it leaves less than this share of the dependence, and lessens it if less than that.
-EXPLAINS, _LESSENS = 0.3, 0.9
-# A column that correlates this well with one of the series may be a second record of it.
-_COPY = 0.9
-# The probability from which a column counts as a series' effect or cause.
-_LIKELY = 0.5
+# A column explains a link if it leaves less than this share of the dependence.
+EXPLAINS = 0.3
+# A column that correlates this well with one of the series is a second record of it, or may be one.
+_COPY, _ALIKE = 0.9, 0.7
+# The log-odds from which a column counts as a series' effect or cause.
+_CLEAR = 1.5
+# The standard errors from which a dependence is sure, and from which it is worth a look.
+_SURE, _FAINT = 1.5, 0.5
 
 
 @dataclass(frozen=True)
@@ -58,27 +61,49 @@ class Roles:
 
 def roles_of(given: Array, x: Array, y: Array, link: Link) -> Roles:
     """Sort the columns of `given`, for two standardised series and their link."""
-    roles, stretches, shares = Roles(), link.stretches, {}
+    roles, stretches, shares, doubtful = Roles(), link.stretches, {}, []
     for column in _candidates(given, link):
-        if len(roles.drivers) == _MAX_DRIVERS:
-            break
-        plain, left, to_x, to_y = _triangle(column, x, y, stretches)
-        if not (to_x and to_y) or _is_copy(column.values, x, left, to_y) or _is_copy(column.values, y, left, to_x):
-            continue
-        pairs = [assess(column.values, series, stretches) for series in (x, y)]
-        if max(pair.link.p_value for pair in pairs) >= SIGNIFICANCE:
-            continue
-        drives, follows = ([pair.odds.arrow(sign) > _LIKELY for pair in pairs] for sign in (1, -1))
+        plain, left, *edges = _triangle(column, x, y, stretches)
         shares[column.index] = share = left / (plain + 1e-12)
-        if (all(pair.odds.log_odds < -1 for pair in pairs) and any(follows)) or (any(follows) and share > 1):
-            roles.colliders.append(column.index)
-        elif any(follows):
-            if share < EXPLAINS:
+        # How much the column is like a series at the same moment, while hardly nearer to the other than that one is.
+        likeness = max(
+            abs(column.values @ series) / len(series) * (column.lags[side] == 0 and left > EXPLAINS * edges[1 - side])
+            for side, series in enumerate((x, y))
+        )
+        if not all(edges) or likeness > _ALIKE:
+            doubtful += [column] * bool(likeness < _COPY and share < 1)
+        elif odds := _log_odds(column, x, y, stretches):
+            follows = [each < -_CLEAR for each in odds]
+            if all(follows) or (any(follows) and share > 1):
+                roles.colliders.append(column.index)
+            elif any(follows) and share < EXPLAINS:
                 roles.mediators.setdefault(1 if follows[0] else -1, column.index)
-        elif share < _LESSENS or (all(pair.odds.log_odds > 1 for pair in pairs) and any(drives)):
-            roles.drivers.append(column)
+            elif not any(follows) and (share < 1 or min(odds) > _CLEAR):
+                roles.drivers.append(column)
+                if not left or len(roles.drivers) == _MAX_DRIVERS:
+                    doubtful = []
+                    break
+    if not roles.mediators:
+        roles.drivers += _together(doubtful[: _MAX_DRIVERS - len(roles.drivers)], roles.drivers, x, y, stretches)
     roles.drivers.sort(key=lambda column: shares[column.index])
     return roles
+
+
+def _log_odds(column: Column, x: Array, y: Array, stretches: Stretches) -> list[float]:
+    """The log-odds that the column drives x, and y, and not the reverse. Nothing if it is linked to neither."""
+    pairs = [assess(column.values, series, stretches) for series in (x, y)]
+    return [pair.odds.log_odds for pair in pairs] if any(pair.link.p_value < SIGNIFICANCE for pair in pairs) else []
+
+
+def _together(columns: list[Column], drivers: list[Column], x: Array, y: Array, stretches: Stretches) -> list[Column]:
+    """The columns, if they are drivers that show only together, by explaining nearly all that the others leave."""
+    if not columns or len(columns) + len(drivers) < 2:
+        return []
+    measure = _measures([[x], [y], *([each.values for each in group] for group in (drivers, columns))], stretches)
+    left, edges = measure(0, 1, (2, 3), _SURE), [measure(3, side, (1 - side, 2), _SURE) for side in (0, 1)]
+    if left >= min(EXPLAINS**2 * measure(0, 1, (2,), _SURE), *edges):
+        return []
+    return [each for each in columns if min(_log_odds(each, x, y, stretches), default=-math.inf) > -_CLEAR]
 
 
 def controlled(x: Array, y: Array, drivers: list[Column], stretches: Stretches) -> tuple[Array, Array, Stretches]:
@@ -96,7 +121,7 @@ def controlled(x: Array, y: Array, drivers: list[Column], stretches: Stretches) 
 def total_dependence(link: Link) -> float:
     """Geweke's measure (1982) of all the linear dependence between two series, at every lag."""
     x, y, stretches = link.stretches.aligned(link.x, link.y, peak_lag(link.white.scores))
-    return _measures([[standardised(x)], [standardised(y)]], stretches)(0, 1, ())
+    return _measures([[standardised(x)], [standardised(y)]], stretches)(0, 1, (), _SURE)
 
 
 def _candidates(given: Array, link: Link) -> list[Column]:
@@ -134,22 +159,25 @@ def _triangle(column: Column, x: Array, y: Array, stretches: Stretches) -> tuple
     x, y, z = (
         delayed(series, max(lags) - lag, stretches) for series, lag in zip((x, y, column.values), lags, strict=True)
     )
-    measure = _measures([[x], [y], [z, *bends(z)] if len(x) >= 200 else [z]], stretches)
-    return measure(0, 1, ()), measure(0, 1, (2,)), measure(2, 0, (1,)), measure(2, 1, (0,))
+    measure = _measures([[x], [y], [z, *bends(z)[:2]] if len(x) >= 200 else [z]], stretches)
+    left = measure(0, 1, (2,), _SURE)
+
+    def edge(series: int) -> float:
+        # In a short record a faint dependence counts too, if the pair's own is not much stronger.
+        faint = measure(2, series, (1 - series,), _FAINT)
+        return faint if faint > EXPLAINS * left else measure(2, series, (1 - series,), _SURE)
+
+    return measure(0, 1, (), _SURE), left, edge(0), edge(1)
 
 
-def _is_copy(column: Array, series: Array, left: float, onward: float) -> bool:
-    """Whether a column is much like one series, and hardly nearer to the other than that one is."""
-    return abs(column @ series) > _COPY * len(series) and left > EXPLAINS * onward
-
-
-def _measures(groups: list[list[Array]], stretches: Stretches) -> Callable[[int, int, tuple[int, ...]], float]:
-    """A function for the total dependence of two groups of series given other groups: 0 where chance could give it."""
+def _measures(groups: list[list[Array]], stretches: Stretches) -> Callable[[int, int, tuple[int, ...], float], float]:
+    """A function for the total dependence of two groups given others, which is 0 within so many standard errors."""
     owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     lags = max(1, min(order_for(stretches), round(stretches.n ** (1 / 3)), stretches.n // (10 * len(owners))))
     lagged = Lagged([series for group in groups for series in group], lags, 1e-6, stretches)
     gram, n = lagged.gram(lags), lagged.rows(lags)
 
+    @cache
     def entropy(*members: int) -> float:
         """The log determinant of the groups' innovations, less its expected shortfall."""
         if not (count := int((chosen := np.isin(owners, members)).sum())):
@@ -158,9 +186,9 @@ def _measures(groups: list[list[Array]], stretches: Stretches) -> Callable[[int,
         pivots = scipy.linalg.lapack.dpotrf(gram[np.ix_(columns, columns)])[0].diagonal()[-count:]
         return float(np.log(pivots**2 / np.maximum(n - 2 - np.arange(count * lags, len(columns)), 1)).sum())
 
-    def measure(first: int, second: int, others: tuple[int, ...]) -> float:
+    def measure(first: int, second: int, others: tuple[int, ...], errors: float) -> float:
         value = entropy(first, *others) + entropy(second, *others) - entropy(first, second, *others) - entropy(*others)
         freedom = len(groups[first]) * len(groups[second]) * (2 * lags + 1)
-        return value if value * n > 1.5 * math.sqrt(2 * freedom) else 0.0
+        return value if value * n > errors * math.sqrt(2 * freedom) else 0.0
 
     return measure

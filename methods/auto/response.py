@@ -44,9 +44,9 @@ def delayed(series: Array, lag: int, stretches: Stretches) -> Array:
 
 
 def bends(series: Array) -> list[Array]:
-    """An even and an odd function of a standardised series. With the series itself, they make most smooth curves."""
-    squashed = np.tanh(series / 1.5)
-    return [standardised(squashed * squashed), standardised(squashed)]
+    """Three functions of a standardised series. With the series itself, they make most smooth curves."""
+    squares = np.minimum(series * series, 25)
+    return [standardised(each) for each in (squares, np.tanh(series / 1.5), np.sqrt(squares + 0.25))]
 
 
 def without_response(target: Array, sources: Sequence[Array], stretches: Stretches) -> Array:

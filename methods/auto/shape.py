@@ -10,7 +10,6 @@ from bench import Array
 from ..lagged import Lagged
 from ..link import Link
 from ..sic import dependency_ratio
-from ..sic_diagnostics import divergence_from_white
 from ..spectra import circle_weights, cross_spectra, default_segment
 from ..whitening import FAINT_RIDGE
 from .cues import Cues, soft
@@ -42,11 +41,7 @@ def spectra(link: Link, delay: int, cues: Cues) -> None:
             "spectrum_independent_whitened": soft(math.log(dependency_ratio(cause / shared, effect / shared, weights))),
             "spectrum_uncorrelated": -abs(float(trust @ (deviations(log_cause, trust) * deviations(log_gain, trust)))),
             "response_short": float(response @ np.log(response)),
-            "residual_room": math.log(weights @ (coherence * cause.min() / cause) / (weights @ coherence) + 1e-4),
             "response_near": -math.log(response @ lags + 0.1),
-            "residual_flat": -soft(3 * divergence_from_white(effect * (1 - coherence), weights)),
-            "residual_level": math.log(weights @ (effect * (1 - coherence)) + 1e-4),
-            "residual_floor": float(weights @ (deviations(np.log(effect), weights) * deviations(clarity, weights))),
             **_anticipation(cause, effect, cross, lag, len(starts)),
         }
 

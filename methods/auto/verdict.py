@@ -16,8 +16,9 @@ from .pair import MAX_SAMPLES, Assessment, assess
 # A relation is named if it is more probable than all the others together. An arrow also needs odds of 3 to 1 against
 # its reverse, since a wrong arrow does more harm than none.
 NAMED, ARROW_ODDS = 0.5, 3.0
-# Known drivers that leave a share s of the dependence multiply the odds of a common driver by s to the minus this.
-_DRIVER_POWER = 0.5
+
+# Drivers that leave this share of the dependence make a further common driver neither more nor less likely.
+_EVEN_SHARE = 0.4
 
 # For each kind of cue: its name, and what it means when the answer rests on it.
 _KINDS = {
@@ -26,7 +27,6 @@ _KINDS = {
     "nonlinear": ("nonlinear time order", "the effect follows the size of the cause's changes"),
     "spectrum": ("the spectra", "the effect's looks like the cause's after an unrelated filter"),
     "response": ("the response's shape", "it is more natural in this direction than in the other"),
-    "residual": ("what is left unexplained", "it looks like another input to the effect, and not to the cause"),
     "static": ("the scatter of the values", "only in this direction is the noise independent of the input"),
     "shocks": ("non-Gaussian shocks", "they are plainest in the cause, and independent of the rest of the effect"),
     "values": ("the values' distribution", "a response blurs the switches and spikes of its cause"),
@@ -71,10 +71,11 @@ def _verdict(x: Array, y: Array, given: Array | None, stretches: Stretches, expl
     if roles.drivers:
         x, y, stretches = others.controlled(x, y, roles.drivers, stretches)
         before, pair = others.total_dependence(pair.link), assess(standardised(x), standardised(y), stretches)
-        share = float(np.clip(others.total_dependence(pair.link) / (before + 1e-9), 1e-3, 1))
+        share = float(np.clip(others.total_dependence(pair.link) / (before + 1e-9), 1e-2, 1))
         chances = _chances(pair)
-        # The pair was linked, so no link now means that the drivers made it. They may also be known only roughly.
-        chances["common"] = (chances["common"] + chances.pop("none")) * share**-_DRIVER_POWER
+        # The pair was linked, so no link now means that the drivers made it. A driver that is known only roughly
+        # leaves some of it, so the less is left, the likelier it is that the rest is theirs too.
+        chances["common"] = (chances["common"] + chances.pop("none")) * (_EVEN_SHARE / share) ** 1.5
         chances = {relation: chance / sum(chances.values()) for relation, chance in chances.items()}
     relation = _relation(chances, pair.link.p_value < SIGNIFICANCE, "common" if roles.drivers else "none")
 
@@ -104,7 +105,8 @@ def _verdict(x: Array, y: Array, given: Array | None, stretches: Stretches, expl
         details |= {f"{part}_{name}": value for part, values in parts.items() for name, value in values.items()}
     return Verdict(
         sides[0] - sides[1],
-        *sides,
+        sides[0],
+        sides[1],
         p_value=pair.link.p_value,
         note=note,
         details=details,

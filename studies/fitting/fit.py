@@ -6,31 +6,26 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from scipy import optimize
-from threadpoolctl import threadpool_limits
 
 import bench
 from bench import Array
 
 from . import report
-from .network import EPOCHS, RELATIONS, Network, Sample
+from .network import EPOCHS, RELATIONS, Network, Sample, Tempering
 from .recording import FAMILIES, Family, recorded
 
-SEED, FOLDS = 7001, 4
+SEED, FOLDS = 7001, 10
 
 
 def cues_of(family: Family, count: int) -> list[dict[str, float]]:
     """The cues and the context of `count` pairs of a family. The cues are signed for the first series."""
-    rows = []
-    with threadpool_limits(1):
-        for trial in range(count):
-            x, y = recorded(
-                np.random.default_rng([SEED, zlib.crc32(f"{family.name} {family.relation}".encode()), trial]), family
-            )
-            if np.ptp(x) and np.ptp(y) and (verdict := bench.infer(x, y, "auto", explain=True)).details:
-                sign = {"cue": 1 if verdict.confidence >= 0 else -1, "context": 1}
-                kinds = {name: name.partition("_")[0] for name in verdict.details}
-                rows.append({name: sign[kind] * verdict.details[name] for name, kind in kinds.items() if kind in sign})
+    rows, stream = [], zlib.crc32(f"{family.name} {family.relation}".encode())
+    for trial in range(count):
+        x, y = recorded(np.random.default_rng([SEED, stream, trial]), family)
+        if np.ptp(x) and np.ptp(y) and (verdict := bench.infer(x, y, "auto", explain=True)).details:
+            sign = {"cue": 1 if verdict.confidence >= 0 else -1, "context": 1}
+            kinds = {name: name.partition("_")[0] for name in verdict.details}
+            rows.append({name: sign[kind] * verdict.details[name] for name, kind in kinds.items() if kind in sign})
     return rows
 
 
@@ -52,46 +47,31 @@ def simulate(scale: float = 1.0) -> Sample:
     )
 
 
-def left_out(sample: Sample, epochs: int = EPOCHS) -> tuple[Array, Array]:
+def left_out(sample: Sample, epochs: int = EPOCHS, count: int = FOLDS) -> tuple[Array, Array]:
     """Each pair's logits and log-odds, from a network that was fitted without its family, in any relation."""
     names = list(dict.fromkeys(family.name for family in FAMILIES))
-    folds = np.array([names.index(name) % FOLDS for name in sample.families.tolist()])
+    folds = np.array([names.index(name) % count for name in sample.families.tolist()])
     logits, log_odds = np.zeros((len(folds), len(RELATIONS))), np.zeros(len(folds))
-    for fold in range(FOLDS):
+    for fold in np.unique(folds):
         network = Network(sample.rows(folds != fold), epochs)
         logits[folds == fold], log_odds[folds == fold] = network.predict(sample.rows(folds == fold))
     return logits, log_odds
 
 
-def temperatures(sample: Sample, logits: Array, log_odds: Array) -> tuple[float, float]:
-    """The factors on the logits and on the log-odds that give the least loss."""
-
-    def best(part: int) -> float:
-        def loss(factor: float) -> float:
-            return report.losses(sample, factor * logits, factor * log_odds)[part]
-
-        return float(optimize.minimize_scalar(loss, bounds=(0.2, 1.5), method="bounded").x)
-
-    return best(0), best(1)
-
-
 def fit(sample: Sample, weights: Path, page: Path, epochs: int = EPOCHS) -> None:
     """Write the weights, tempered so that their probabilities hold on families left out, and the report."""
-    logits, log_odds = left_out(sample, epochs)
-    factors = temperatures(sample, logits, log_odds)
+    tempering = Tempering.fit(sample, *(unseen := left_out(sample, epochs)))
     network = Network(sample, epochs)
-    network.temper(*factors)
+    network.temper(tempering)
     weights.write_text(network.as_text(), "utf-8")
 
     def tempered_losses(sample: Sample) -> tuple[float, float]:
-        logits, log_odds = left_out(sample, max(1, epochs // 4))
-        factors = temperatures(sample, logits, log_odds)
-        return report.losses(sample, factors[0] * logits, factors[1] * log_odds)
+        predictions = left_out(sample, max(1, epochs // 2), FOLDS // 2)
+        return sample.losses(*Tempering.fit(sample, *predictions).apply(*predictions))
 
     kinds = dict.fromkeys(name.partition("_")[0] for name in sample.cue_names)
     ablations = {"nothing": tempered_losses(sample)} | {kind: tempered_losses(sample.without(kind)) for kind in kinds}
-    unseen = factors[0] * logits, factors[1] * log_odds
-    page.write_text(report.page(sample, network.predict(sample), unseen, ablations), "utf-8")
+    page.write_text(report.page(sample, network.predict(sample), tempering.apply(*unseen), ablations), "utf-8")
 
 
 if __name__ == "__main__":

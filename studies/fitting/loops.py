@@ -14,7 +14,10 @@ from .parts import Series, between, chance, excitation, filtered, lagging, noise
 def _closed(links: list[Array], own: list[Array], inputs: list[Array]) -> Series:
     """The solution of own₀·x = links₁·y + inputs₀ and own₁·y = links₀·x + inputs₁, with gains lowered until stable."""
     (ahead, back), (first, second) = links, inputs
-    while np.abs(np.roots(loop := polysub(np.convolve(*own), np.convolve(ahead, back)))).max(initial=0) > 0.995:
+    while True:
+        loop = np.asarray(polysub(np.convolve(own[0], own[1]), np.convolve(ahead, back)), float)
+        if np.abs(np.roots(loop)).max(initial=0) <= 0.995:
+            break
         ahead, back = 0.85 * ahead, 0.85 * back
     return (
         filtered(own[1], loop, first) + filtered(back, loop, second),

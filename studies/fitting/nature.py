@@ -113,7 +113,8 @@ def markets(rng: Generator, n: int) -> Field:
         weights = np.r_[np.zeros(int(between(rng, 1, 6))), rng.standard_normal(1 if short else rng.integers(1, 5))]
         changes = np.diff(cause, prepend=0) if levels and chance(rng, 0.7) else cause
         weights[0] = chance(rng, 0.15) * rng.normal(0, 0.6)
-        effect = filtered(1, memory(), between(rng, 0.2, 3) * unit(filtered(weights, 1, changes)) + shocks(rng, n))
+        driver = np.abs(changes - changes.mean()) ** rng.uniform(1, 2) if chance(rng, 0.1) else changes
+        effect = filtered(1, memory(), between(rng, 0.2, 3) * unit(filtered(weights, 1, driver)) + shocks(rng, n))
         return effect if changes is cause else np.cumsum(effect)
 
     cause = filtered(1, memory(), shocks(rng, n))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special
 
 from bench import Array
 
@@ -60,6 +60,33 @@ class Sample:
             context_names=np.compress(context, self.context_names).tolist(),
         )
 
+    def losses(self, logits: Array, log_odds: Array) -> tuple[float, float]:
+        """The mean log loss of the relation, and that of the direction of the one-way links."""
+        of_truth = special.log_softmax(logits, axis=1)[np.arange(len(logits)), self.relations]
+        direction = np.average(np.logaddexp(0, -log_odds), weights=self.weights * (self.relations == 0))
+        return -float(np.average(of_truth, weights=self.weights)), float(direction)
+
+
+@dataclass(frozen=True)
+class Tempering:
+    """What makes a network's probabilities hold: a factor for the logits, and one for the log-odds."""
+
+    relations: float
+    direction: float
+
+    @classmethod
+    def fit(cls, sample: Sample, logits: Array, log_odds: Array) -> "Tempering":
+        """The one with the least loss on these predictions."""
+
+        def loss(factors: Array) -> float:
+            return sum(sample.losses(*cls(*factors).apply(logits, log_odds)))
+
+        return cls(*optimize.minimize(loss, np.ones(2)).x)
+
+    def apply(self, logits: Array, log_odds: Array) -> tuple[Array, Array]:
+        """The tempered predictions."""
+        return self.relations * logits, self.direction * log_odds
+
 
 class Network:
     """A network fitted to `sample` by AdamW, on the log loss of the relation and, for one-way links, the direction."""
@@ -94,10 +121,10 @@ class Network:
         """For each pair, the logits of the relations and the log-odds that the first series is the cause."""
         return self._forward(*self._scaled(sample))[:2]
 
-    def temper(self, relations: float, direction: float) -> None:
-        """Multiply the logits and the log-odds by these factors."""
-        self.layers[3] *= relations
-        self.layers[4] *= direction
+    def temper(self, tempering: Tempering) -> None:
+        """Build the tempering into the last layers."""
+        self.layers[3] *= tempering.relations
+        self.layers[4] *= tempering.direction
 
     def as_text(self) -> str:
         """The weights' file."""
@@ -144,7 +171,7 @@ class Network:
         ]
 
 
-def _blurred(rng: np.random.Generator, rows: Array) -> Array:
+def _blurred(rng: np.random.Generator, rows: np.ndarray) -> Array:
     """Inputs go missing and are jittered at random, so that no answer hangs on a single one or on its fine detail."""
     chances = rng.random(rows.shape, np.float32)
     return np.asarray((rows + JITTER * 3.5 * (chances - 0.5)) * (chances > DROPOUT))

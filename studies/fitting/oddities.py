@@ -16,11 +16,11 @@ def oddities(rng: Generator, n: int) -> Series:
     grid, envelope = times[:: int(period)], np.exp(rng.uniform(0.5, 1.5) * slow(rng, n, n * between(rng, 0.02, 1)))
 
     def events() -> Array:
-        return size * np.bincount(rng.integers(n, size=rng.integers(1, 4)), minlength=n).astype(float)
+        return np.asarray(size * np.bincount(rng.integers(n, size=rng.integers(1, 4)), minlength=n), float)
 
     traits: list[Callable[[Array], Array]] = [
         lambda series: np.asarray(np.interp(times, grid, series[: len(grid)])),
-        lambda series: series[(times + rng.integers(period)) // int(period)],
+        lambda series: series[(times + rng.integers(int(period))) // int(period)],
         lambda series: series * envelope,
         lambda series: series + size * season(rng, n, period),
         lambda series: series + events(),

@@ -172,7 +172,7 @@ def anomalies(rng: Generator, n: int, periods: list[int]) -> Array:
 
 def cycles(rng: Generator, n: int, periods: list[int]) -> Array:
     """A daily, weekly or yearly round."""
-    return np.sum([between(rng, 0.3, 3) * season(rng, n, period) for period in periods], axis=0)
+    return sum((between(rng, 0.3, 3) * season(rng, n, period) for period in periods), np.zeros(n))
 
 
 def beats(rng: Generator, n: int) -> tuple[Array, float]:

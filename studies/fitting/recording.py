@@ -73,7 +73,7 @@ def _strangers(rng: Generator, n: int) -> Series:
 _SHARES = {
     "markets": 3,
     "transports": 2,
-    "branches": 1.2,
+    "branches": 1.15,
     "twins": 1,
     "followers": 0.5,
     "neighbours": 0.6,
@@ -83,7 +83,7 @@ _SHARES = {
 FAMILIES = [
     *(Family(each.__name__, "one_way", partial(_link, each), _SHARES.get(each.__name__, 1), 2600) for each in _FIELDS),
     Family("copies", "one_way", _copies),
-    *(Family(each.__name__, "both", each, 0.9, 2600) for each in loops.FAMILIES),
+    *(Family(each.__name__, "both", each, 1, 2600) for each in loops.FAMILIES),
     *(Family(each.__name__, "common", partial(_fork, each), 0.04, 400) for each in _FIELDS),
     *(Family(each.__name__, "common", each, _SHARES[each.__name__], 3000) for each in forks.FAMILIES),
     Family("strangers", "none", _strangers, 4),

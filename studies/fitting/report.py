@@ -15,23 +15,23 @@ Predictions = tuple[Array, Array]
 _PAGE = """\
 # `auto` on families that it was not fitted to
 
-Written by `nox -s fit`, from {pairs:,} simulated pairs. The weights were fitted four more times, each time without a
-quarter of the families of each relation. "Left out" gives each family's results under the weights that never saw it.
+Written by `nox -s fit`, from {pairs:,} simulated pairs. The weights were fitted ten more times, each time without a
+tenth of the families. "Left out" gives each family's results under weights that never saw it, in any relation.
 Many of these pairs are too short, too noisy or too weakly linked for any method. The families were designed, and the
 cues chosen, with these tables in view.
 
 ## By family, in percent
 
 "Right" is the share of pairs whose most probable answer is the true relation, with the true direction if it has one.
-"Lean" is the share whose direction is right when a choice is forced. The unrelated pairs are a single family, so a
-quarter of its pairs is left out at a time.
+"Lean" is the share whose direction is right when a choice is forced. A family's forks are two of its effects
+of one cause. They weigh little in the fitting, since many are the very same process as a link.
 
 {families}
 ## Calibration
 
 The probability of the most probable answer, against how often that answer is right, on families left out. Pairs weigh
-as they do in the fitting. Two factors, which temper the odds of the relation and of the direction, were fitted to these
-same predictions.
+as they do in the fitting. Two factors, which temper the odds of the relations and of the direction, were fitted to
+these same predictions.
 
 {calibration}
 ## What each kind of cue adds
@@ -40,15 +40,6 @@ The log loss on families left out, in thousandths of a nat, after a shorter fitt
 earns its place if a loss rises without it.
 
 {ablations}"""
-
-
-def losses(sample: Sample, logits: Array, log_odds: Array) -> tuple[float, float]:
-    """The mean log loss of the relation, and that of the direction of the one-way links."""
-    of_truth = special.log_softmax(logits, axis=1)[np.arange(len(logits)), sample.relations]
-    one_way = sample.weights * (sample.relations == 0)
-    return -float(np.average(of_truth, weights=sample.weights)), float(
-        np.average(np.logaddexp(0, -log_odds), weights=one_way)
-    )
 
 
 def answers(sample: Sample, logits: Array, log_odds: Array) -> tuple[Array, np.ndarray]:
@@ -62,9 +53,8 @@ def page(sample: Sample, fitted: Predictions, unseen: Predictions, ablations: di
     """The page, from the predictions of the final weights, those for families left out, and the losses by kind."""
     (_, right_fitted), (stated, right) = answers(sample, *fitted), answers(sample, *unseen)
     families = []
-    for family in dict.fromkeys(sample.families.tolist()):
-        rows = sample.families == family
-        relation = RELATIONS[sample.relations[rows][0]]
+    for family, index in dict.fromkeys(zip(sample.families.tolist(), sample.relations.tolist(), strict=True)):
+        rows, relation = (sample.families == family) & (sample.relations == index), RELATIONS[index]
         shares = [f"{100 * each[rows].mean():.0f}" for each in (right_fitted, right, fitted[1] > 0, unseen[1] > 0)]
         families.append(
             [family, relation.replace("_", " "), *(shares if relation == "one_way" else [*shares[:2], "", ""])]

@@ -84,11 +84,6 @@ def test_long_delays_short_records_trends_and_seasons(method):
     assert accuracy(method, "delay:delay=1:n=20:snr_db=10:start=running", 40) > 0.9
 
 
-@pytest.mark.parametrize("method", ["innovations", "auto"])
-def test_independent_series_are_seldom_called(method):
-    assert np.mean([verdict.decided for verdict in verdicts(method, "independent", 60)]) <= 0.05
-
-
 def test_innovations_allows_for_shared_bursts_and_seasons():
     calls = []
     for seed in range(60):

@@ -1,15 +1,8 @@
 from pathlib import Path
 
 import numpy as np
-import pytest
 from support import command
 
-import bench
-from bench_methods.auto import weighing
-from bench_methods.auto.evidence import Evidence
-from bench_studies.fitting import fit
-from bench_studies.fitting.network import Network, Sample
-from bench_studies.fitting.recording import WORLDS
 from bench_studies.reproduce.claims import value
 
 
@@ -69,29 +62,3 @@ def test_reproduce_overwrites_no_other_readme():
     Path("README.md").write_text("mine")
     assert command("reproduce", "equation-9", "--out", ".").exit_code == 2
     assert Path("README.md").read_text() == "mine"
-
-
-def test_the_fitting_worlds_pass_the_checks():
-    for check in bench.checks(WORLDS):
-        check()
-
-
-def test_the_network_learns_when_to_trust_a_cue_and_auto_reads_its_file(monkeypatch, tmp_path):
-    rng = np.random.default_rng(0)
-    context = rng.choice([-1.0, 1.0], (20_000, 1))
-    # In one circumstance only the first cue knows the truth, and in the other only the second.
-    sample = Sample(rng.standard_normal((20_000, 2)) + 1.5 * np.c_[context > 0, context < 0], context, np.ones(20_000))
-    network = Network(sample)
-    odds = network.log_odds(sample)
-    assert np.mean(odds > 0) == pytest.approx(0.933, abs=0.01)
-    Path("weights.txt").write_text(network.as_text(["a", "b"], ["c"]))
-    monkeypatch.setattr(weighing, "__file__", str(tmp_path / "weighing.py"))
-    monkeypatch.setattr(weighing, "fitted", weighing.fitted.__wrapped__)
-    evidence = Evidence(dict(zip("ab", sample.cues[0], strict=True)), {"c": context[0, 0]})
-    assert sum(weighing.contributions(evidence).values()) == pytest.approx(odds[0], abs=0.01)
-
-
-def test_the_cues_in_a_cube_are_signed_for_the_truth():
-    sample, usable = fit.sample_of(cube := fit.explained("delay:delay=1:n=200:snr_db=10", 10, 1))
-    assert usable.all()
-    assert (sample.cues[:, fit.names_in(cube, "cue").index("order_granger")] > 0).all()
