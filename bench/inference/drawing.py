@@ -22,8 +22,8 @@ from .words import delay, lag_scale, shortened
 _MAX_ARROWS, _MAX_CROSSINGS, _MAX_INCHES = 150, 40, 24
 # The matrix has a cell for every two series that have a link. Past this many, the weakest links are left out.
 _MAX_ROWS = 150
-# In inches: from one box's middle to the next below it, a box's height, and the room between two layers.
-_ROW, _BOX, _GAP = 0.55, 0.36, 1.15
+# In inches: from one box's middle to the next below it, a box's height, and the room between layers beside a label.
+_ROW, _BOX, _GAP = 0.55, 0.36, 0.5
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,12 @@ def network_figure(discovery: Discovery) -> Figure:
 
 def _boxes_and_arrows(names: Sequence[str], arrows: Mapping[Link, Arrow]) -> Figure | None:
     layout = layered(list(arrows))
-    labels = {node: textwrap.fill(names[node], 22) for node in itertools.chain(*arrows)}
+    labels = {node: _on_two_lines(names[node]) for node in itertools.chain(*arrows)}
     widths = np.zeros(max(layout.layers.values()) + 1)
     for node, label in labels.items():
         widths[layout.layers[node]] = max(widths[layout.layers[node]], _inches(label) + 0.25, 0.5)
-    lefts = np.cumsum(widths + _GAP) - widths - _GAP
+    gap = _GAP + max(0.5, _inches(max((arrow.delay for arrow in arrows.values()), key=len)))
+    lefts = np.cumsum(widths + gap) - widths - gap
     top, bottom = _ROW * min(layout.heights.values()) - 0.4, _ROW * max(layout.heights.values()) + 0.4
     width = lefts[-1] + widths[-1]
     if layout.crossings > _MAX_CROSSINGS or max(width, (bottom - top) / 1.5) > _MAX_INCHES:
@@ -170,6 +171,11 @@ def _add_captions(figure: Figure, title: str, remarks: str) -> None:
         figure.axes[0].set_position(area)
     figure.text(0.2 / width, 1 - 0.15 / total, title, va="top", fontsize=12, fontweight="bold")
     figure.text(0.2 / width, 0.12 / total, remarks, color="0.3")
+
+
+def _on_two_lines(name: str) -> str:
+    wrapped = (textwrap.wrap(name, width) for width in itertools.count(22))
+    return "\n".join(next(lines for lines in wrapped if len(lines) <= 2))
 
 
 def _largest(arrows: Mapping[Link, Arrow]) -> float:

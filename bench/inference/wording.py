@@ -113,7 +113,8 @@ def _certainty(answer: Answer) -> list[str]:
 
 def _other_columns(answer: Answer) -> list[str]:
     leader, (cause, effect), sentences = answer.leader, _cause_and_effect(answer), []
-    if not leader:
+    # A method with no lean at all has refused the pair.
+    if not (leader and answer.verdict.confidence):
         return []
     offered = answer.recording.names[2:]
     if not offered:

@@ -42,6 +42,8 @@ def lag_scale(recording: Recording) -> tuple[float, str]:
         seconds = step * SECONDS[unit]
         unit = next((name for name, size in SECONDS.items() if seconds >= 0.9995 * size), unit)
         step = float(f"{seconds / SECONDS[unit]:.9g}")
+    elif unit == "months" and not step % 12:
+        step, unit = step / 12, "years"
     return float(step), unit
 
 

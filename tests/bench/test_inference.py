@@ -77,7 +77,10 @@ def river(step="D"):
     rain, soil, flow, wind = noise(4)
     soil = np.roll(rain, 1) + 0.5 * soil
     columns = {"rain": rain, "soil": soil, "flow": 0.5 * flow - np.roll(soil, 2), "wind": wind}
-    return pd.DataFrame(columns, pd.date_range("1970-01-01", periods=N, freq=step, name="date"))
+    return pd.DataFrame(
+        columns,
+        pd.date_range("1500-01-01" if step == "YS" else "1970-01-01", periods=N, freq=step, name="date", unit="ms"),
+    )
 
 
 def run(verb, table, *arguments):
@@ -101,6 +104,7 @@ def drawn_text(path):
         ("15min", "after 30 minutes (2 samples).", 30, "minutes"),
         ("12h", "after 1 day (2 samples).", 24, "hours"),
         ("MS", "after 2 months.", 2, "months"),
+        ("YS", "after 2 years.", 2, "years"),
         ("4ms", "after 8 milliseconds (2 samples).", 8, "milliseconds"),
     ],
 )
