@@ -18,7 +18,7 @@ def bench_methods() -> "list[bench.Method]":
         "The leaderboards and the measured pairs were seen while it was designed."
     )
     return [
-        bench.Method("auto", verdict.auto, requires=linking, routine=True, fitted=fitted),
+        bench.Method("auto", verdict.auto, requires=linking, routine=True, fitted=fitted, plot=panels.fitted_response),
         bench.Method(
             "innovations",
             innovations.innovations,

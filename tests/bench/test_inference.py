@@ -10,12 +10,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.signal
 from hypothesis import given, strategies
-from support import command
+from matplotlib.figure import Figure
+from support import ROOT, command, unstable_inverse_fir
 
 import bench
 from bench.inference.layout import layered
 from bench.inference.words import percent
+from bench_methods import panels
 
 N = 600
 PLUGIN = """
@@ -317,3 +320,57 @@ def test_the_progress_bar_shows_on_request(capsys):
 
 def test_a_share_is_never_rounded_to_certainty():
     assert list(map(percent, (0, 0.004, 0.5, 0.996, 1))) == ["under 1%"] * 2 + ["50%"] + ["over 99%"] * 2
+
+
+def test_auto_names_the_driver_and_the_mediator():
+    rain, first, second = noise(3, 2000)
+    columns = {"a": np.roll(rain, 1) + 0.5 * first, "b": np.roll(rain, 3) + 0.5 * second, "rain": rain}
+    fork = json.loads(run("infer", pd.DataFrame(columns), "--x", "a", "--y", "b", "--json").stdout)
+    assert (fork["direction"], fork["relation"], fork["driver"]) == ("undecided", "common", "rain")
+    pairs = json.loads(run("infer", pd.DataFrame(columns), "--all-pairs", "--json").stdout)["pairs"]
+    assert (pairs[0]["driver"], pairs[0]["probability"]) == ("rain", fork["probability"])
+    chain = json.loads(run("infer", river(), "--x", "flow", "--y", "rain", "--json").stdout)
+    assert [chain[key] for key in ("direction", "mediator", "delay", "sign")] == ["y->x", "soil", 3, -1]
+    # Rain has variance 1, and each of the two steps adds noise of variance 0.25.
+    assert chain["explained"] == pytest.approx(1 / 1.5, abs=0.07)
+
+
+def test_the_plot_has_the_files_times_and_only_the_panels_that_apply():
+    table = river("h")[["rain", "soil"]]
+    result = run("infer", table.drop(table.index[200:210]), "--plot", "out.svg")
+    text = drawn_text("out.svg")
+    assert not result.stderr
+    for words in ("1970-Jan", "hours after a lasting rise of 1 in rain", "lag in hours", "an old panel of 390"):
+        assert words in text
+    assert "Stability" not in text
+    assert "a declined panel" not in text
+
+
+@pytest.mark.parametrize("delay", [2, 40])
+def test_the_fitted_response_is_the_true_step_response(delay):
+    cause, error = noise(2, 5000)
+    effect = 7 + scipy.signal.lfilter([0] * delay + [-3], [1, -0.5], cause) + 0.1 * error
+    figure, verdict = Figure(), bench.Verdict(-1.0, lag=delay)
+    assert panels.fitted_response(figure, effect, cause, ("y", "x"), verdict, None, np.array([], int), 0.5, "days")
+    days, rise = figure.axes[0].lines[0].get_data()
+    np.testing.assert_allclose(rise, -6 * (1 - 0.5 ** np.maximum(2 * days - delay + 1, 0)), atol=0.15)
+
+
+def test_the_stability_panel_is_drawn_only_where_it_shows_the_answer():
+    x, y, _ = unstable_inverse_fir(np.random.default_rng(0), 100)
+    drawn = [panels.gain_growth(Figure(), x, y, ("x", "y"), bench.Verdict(lean)) for lean in (1.0, -1.0, 0.0)]
+    assert drawn == [True, False, False]
+
+
+@pytest.mark.parametrize("page", ["infer", "discover", "tutorial-scientist"])
+def test_the_manual_shows_real_output(page):
+    def words(text):
+        """Without the figures, which each new fit of the weights moves a little."""
+        return re.sub(r"(over )?\d[\d.e-]*|─+", "", text).split()
+
+    manual = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    exec(re.search(r"(?s)```python\n(.*?)```", manual)[1], {})
+    examples = re.findall(r"(?s)```sh\nbench ([^\n]*?)(?: --plot \S+)?\n```\n\n```text\n(.*?)```", manual)
+    assert examples
+    for line, shown in examples:
+        assert words(command(*line.split()).stdout) == words(shown)
