@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from bench import Array
 
-Indices = NDArray[np.intp]
+from ..stretches import Indices, Stretches
+
 Mask = NDArray[np.bool_]
 
 # Fills the unused places in a row of column numbers.
 NONE = -1
 # Added to the diagonal of a singular matrix. It acts like noise of this variance on every column.
 RIDGE = 1e-10
+_ROUNDING = 3e-14
 # Stacks of small matrices are worked through in pieces of this many numbers, which stay in the processor's cache.
 _PIECE = 2**17
 
@@ -72,14 +74,7 @@ class Correlations:
         return np.asarray(2 * scipy.special.stdtr(np.maximum(freedom, 1), -statistic))
 
 
-def usable_rows(n: int, breaks: Indices, depth: int) -> Mask:
-    """Which rows have `depth` rows before them in their own stretch."""
-    starts = np.zeros(n, np.intp)
-    starts[breaks] = breaks
-    return np.asarray(np.arange(n) - np.maximum.accumulate(starts) >= depth)
-
-
-def lagged_correlations(series: Array, breaks: Indices, depth: int, ridge: float = 0.0) -> Correlations:
+def lagged_correlations(series: Array, stretches: Stretches, depth: int, ridge: float = 0.0) -> Correlations:
     """The `Correlations` of standardised series up to the lag `depth`, with no lag across a break.
 
     Only the products with lag 0 take a pass over the data. Moving both lags one step back changes a
@@ -87,10 +82,10 @@ def lagged_correlations(series: Array, breaks: Indices, depth: int, ridge: float
     Without a `ridge`, `RIDGE` is added where the matrix is singular.
     """
     n, k = series.shape
-    usable, size = usable_rows(n, breaks, depth), k * (depth + 1)
-    rows = int(usable.sum())
-    present = (series * usable[:, None] if len(breaks) else series)[depth:]
-    starts, stops = np.flatnonzero(np.diff(usable, prepend=False, append=False)).reshape(-1, 2).T
+    starts = stretches.starts[stretches.lengths > depth] + depth
+    stops = (stretches.starts + stretches.lengths)[stretches.lengths > depth]
+    rows, size = int((stops - starts).sum()), k * (depth + 1)
+    present = with_full_past(series, stretches, depth)
     matrix, sums = np.zeros((size, size)), np.zeros(size)
     for piece in pieces(np.arange(len(starts)), size // 8):
         gained, lost = (
@@ -109,10 +104,17 @@ def lagged_correlations(series: Array, breaks: Indices, depth: int, ridge: float
     scale = np.where(matrix.diagonal() > RIDGE * n, matrix.diagonal(), np.inf) ** -0.5
     matrix *= scale
     matrix *= scale[:, None]
-    np.fill_diagonal(matrix, 1 - RIDGE / 10)
+    # Where these rows hold little of a channel's variance, as after a huge first value, rounding errors are magnified.
+    diagonal = 1 + _ROUNDING * n * scale**2
+    np.fill_diagonal(matrix, diagonal - RIDGE / 10)
     singular = not ridge and bool(scipy.linalg.lapack.dpotrf(matrix.T, clean=False)[1])
-    np.fill_diagonal(matrix, 1 + (RIDGE if singular else ridge))
+    np.fill_diagonal(matrix, diagonal + (RIDGE if singular else ridge))
     return Correlations(matrix, k, rows, singular)
+
+
+def with_full_past(series: Array, stretches: Stretches, depth: int) -> Array:
+    """The rows from `depth` on, with zeros in those that have fewer rows before them in their own stretch."""
+    return (series if stretches.whole else series * (stretches.positions >= depth)[:, None])[depth:]
 
 
 def last_correlation(factors: np.ndarray) -> Array:

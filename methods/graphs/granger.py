@@ -6,7 +6,8 @@ import scipy
 from bench import Array, Graph
 
 from ..common import SIGNIFICANCE
-from .correlations import Indices, lagged_correlations
+from ..stretches import Indices
+from .correlations import lagged_correlations
 from .record import Lag, Level, Needs, Record, analysed
 
 _NEEDS = Needs(default_lag=5, depth=1, rows=lambda channels, lag: channels * lag + 4)
@@ -29,7 +30,7 @@ def granger_conditional(
 
 def _f_tests(record: Record, alpha: float) -> Graph:
     """With the past's Cholesky factor L, dropping a channel loses the part of the fit along its columns of L⁻¹."""
-    lag, correlations = record.lag, lagged_correlations(record.series, record.breaks, record.lag)
+    lag, correlations = record.lag, lagged_correlations(record.series, record.stretches, record.lag)
     k, past = correlations.channels, correlations.channels * lag
     factor = np.linalg.cholesky(np.roll(correlations.matrix, -k, axis=(0, 1)))
     fits, residuals = factor[past:, :past].T, (factor[past:, past:] ** 2).sum(axis=1)

@@ -6,7 +6,8 @@ import numpy as np
 
 from bench import Array
 
-from .correlations import Indices, Mask
+from ..stretches import Indices
+from .correlations import Mask
 
 
 class Triples(NamedTuple):

@@ -8,7 +8,8 @@ import numpy as np
 from bench import Array, Graph
 
 from ..common import SIGNIFICANCE
-from .correlations import NONE, Correlations, Indices, Mask, lagged_correlations, pieces, strongest_first
+from ..stretches import Indices
+from .correlations import NONE, Correlations, Mask, lagged_correlations, pieces, strongest_first
 from .record import Lag, Level, Needs, Record, analysed
 
 # A link's conditions reach back by up to twice the longest lag, and every test uses the same rows.
@@ -34,7 +35,7 @@ def pcmci_fast(
     """
 
     def method(record: Record) -> Graph:
-        correlations = lagged_correlations(record.series, record.breaks, 2 * record.lag)
+        correlations = lagged_correlations(record.series, record.stretches, 2 * record.lag)
         tests = momentary_tests(correlations, record.lag, pc_alpha)
         return tests.summary(tests.p_values * record.lag < alpha, record.lag, correlations.note)
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from bench import Array, Graph
 
+from ..stretches import Indices
 from .correlations import (
     NONE,
     Correlations,
-    Indices,
     groups,
     lagged_correlations,
     last_correlation,
@@ -41,7 +41,7 @@ def pcmci_plus(series: Array, lag: Lag | None = None, pc_alpha: Level = 0.01, br
     """
 
     def method(record: Record) -> Graph:
-        correlations = lagged_correlations(record.series, record.breaks, 2 * record.lag)
+        correlations = lagged_correlations(record.series, record.stretches, 2 * record.lag)
         tests, bounded = time_series_graph(correlations, record.lag, pc_alpha)
         links, k = tests.p_values <= pc_alpha, correlations.channels
         notes = [correlations.note]

@@ -9,7 +9,8 @@ import numpy as np
 from bench import Array, Between, Graph, InputError
 
 from ..common import standardised
-from .correlations import NONE, Indices, usable_rows
+from ..stretches import Indices, Stretches
+from .correlations import NONE
 
 Lag = Annotated[int, Between(1, 1000)]
 Level = Annotated[float, Between(1e-12, 0.5)]
@@ -23,10 +24,10 @@ _MARGIN = 3
 
 @dataclass(frozen=True)
 class Record:
-    """Standardised channels, none constant and no two the same, with the rows at which new stretches begin."""
+    """Standardised channels, none constant and no two the same, with their stretches and the longest lag."""
 
     series: Array
-    breaks: Indices
+    stretches: Stretches
     lag: int
 
 
@@ -54,25 +55,28 @@ def analysed(
     """
     n, k = series.shape
     _check_size(k, lag or 1)
-    breaks = np.asarray(() if breaks is None else breaks, np.intp)
-    distinct, places, notes = _distinct(series)
+    stretches = Stretches.of(n, breaks)
+    distinct, places, notes = _distinct(series, stretches)
 
-    lag = lag or _default_lag(needs, distinct.shape, breaks, MAX_CHANNELS_TIMES_LAG // k)
-    if usable_rows(n, breaks, needs.depth * lag).sum() < (rows := needs.rows(distinct.shape[1], lag)):
+    lag = lag or _default_lag(needs, distinct.shape[1], stretches, MAX_CHANNELS_TIMES_LAG // k)
+    if _rows(needs, stretches, lag) < (rows := needs.rows(distinct.shape[1], lag)):
         notes.append(f"Too short: at lag {lag}, this needs at least {rows + needs.depth * lag:,} samples in a row.")
     elif distinct.shape[1] > 1:
-        return _for_all_channels(method(Record(distinct, breaks, lag)), places, notes)
+        return _for_all_channels(method(Record(distinct, stretches, lag)), places, notes)
     zeros = np.zeros((1, 1))
     nothing = Graph(zeros, edges=zeros > 0, p_value=zeros, lag=zeros, strength=zeros)
     return _for_all_channels(nothing, np.full(k, NONE), notes)
 
 
-def _default_lag(needs: Needs, shape: tuple[int, ...], breaks: Indices, limit: int) -> int:
+def _rows(needs: Needs, stretches: Stretches, lag: int) -> int:
+    return stretches.trimmed(needs.depth * lag)[1].n
+
+
+def _default_lag(needs: Needs, k: int, stretches: Stretches, limit: int) -> int:
     """The longest lag that leaves rows to spare, and at least half of those that lag 1 leaves."""
-    n, k = shape
-    half = usable_rows(n, breaks, needs.depth).sum() / 2
+    half = _rows(needs, stretches, 1) / 2
     for lag in range(min(needs.default_lag, limit), 1, -1):
-        if usable_rows(n, breaks, needs.depth * lag).sum() >= max(half, _MARGIN * needs.rows(k, lag)):
+        if _rows(needs, stretches, lag) >= max(half, _MARGIN * needs.rows(k, lag)):
             return lag
     return 1
 
@@ -90,12 +94,15 @@ def _check_size(channels: int, lag: int) -> None:
         )
 
 
-def _distinct(series: Array) -> tuple[Array, Indices, list[str]]:
+def _distinct(series: Array, stretches: Stretches) -> tuple[Array, Indices, list[str]]:
     """The distinct channels, standardised; each channel's place among them, or `NONE`; and notes on the others."""
     channels = np.array(series.T, float, order="C")
-    varying = channels.min(axis=1) < channels.max(axis=1)
+    # A channel that changes only at the breaks, such as a subject's number, is constant too.
+    changes = channels[:, 1:] != channels[:, :-1]
+    changes[:, stretches.starts[1:] - 1] = False
+    varying = changes.any(axis=1)
     for channel, varies in zip(channels, varying, strict=True):
-        channel[:] = standardised(channel) if varies else 0
+        channel[:] = stretches.levelled(standardised(channel)) if varies else 0
     same = np.abs(channels @ channels.T) > (1 - 1e-11) * len(series)
     kept, positions = np.unique(same.argmax(axis=1)[varying], return_inverse=True)
     places = np.full(len(channels), NONE)
@@ -112,4 +119,5 @@ def _for_all_channels(graph: Graph, places: Indices, notes: list[str]) -> Graph:
     arrays: dict[str, Any] = {
         name: np.where(tested, getattr(graph, name)[places[:, None], places], value) for name, value in untested.items()
     }
-    return replace(graph, **arrays, note=" ".join([*notes, graph.note]).strip())
+    details = {name: np.where(tested, each[places[:, None], places], np.nan) for name, each in graph.details.items()}
+    return replace(graph, **arrays, details=details, note=" ".join([*notes, graph.note]).strip())

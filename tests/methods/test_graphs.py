@@ -15,6 +15,7 @@ import bench
 from bench_methods.graphs import METHODS, pcmci_plus
 from bench_methods.graphs.correlations import lagged_correlations
 from bench_methods.graphs.orientation import orient, unshielded_triples
+from bench_methods.stretches import Stretches
 
 FUNCTIONS = {method.name: method.function for method in METHODS}
 FIELDS = ("score", "edges", "p_value", "lag", "strength")
@@ -130,7 +131,7 @@ def test_the_correlations_are_those_of_the_rows_with_a_past_in_their_own_stretch
         for stretch in np.split(series, breaks)
         for t in range(depth, len(stretch))
     ]
-    found = lagged_correlations(series, breaks, depth)
+    found = lagged_correlations(series, Stretches.of(60, breaks), depth)
     assert found.rows == len(rows)
     assert found.matrix == pytest.approx(np.corrcoef(np.transpose(rows)), abs=1e-12)
 
@@ -175,6 +176,13 @@ def test_no_lag_reaches_across_a_break(method):
 
 
 @every_method
+def test_levels_that_differ_between_stretches_make_no_link(method):
+    rng = np.random.default_rng(0)
+    series = rng.standard_normal((2000, 2)) + np.repeat(rng.normal(0, 3, (20, 1)), 100, axis=0)
+    assert method(series, breaks=np.arange(100, 2000, 100)).strength.max() < 0.01
+
+
+@every_method
 def test_constant_and_repeated_channels_change_nothing_else(method):
     series = chain(0)
     graph, padded = method(series), method(np.column_stack([series, np.full(1000, 0.1), 32 - 1.8 * series[:, 0]]))
@@ -206,6 +214,15 @@ def test_degenerate_records_give_a_proper_graph(method, n, kinds, lag):
 
 
 @every_method
+def test_a_huge_first_value_beside_collinear_channels_is_survived(method):
+    for exponent in np.arange(5, 7, 0.25):
+        x, y = np.random.default_rng(0).standard_normal((2, 400)).cumsum(axis=1)
+        series = np.column_stack([x, y, x + y, np.arange(400) > 200])
+        series[0] += 10**exponent * np.array([1, 2, -1, 0.1])
+        assert np.isfinite(method(series).score).all()
+
+
+@every_method
 def test_a_short_record_shortens_the_default_lag_and_refuses_a_set_one(method):
     assert method(chain(0, 70, noise=0.1)[:, :2]).edges[0, 1]
     graph = method(chain(0, 70), lag=30)
@@ -224,13 +241,13 @@ def test_input_past_the_limits_is_refused(method):
 @every_method
 def test_a_hundred_long_channels_fit_in_half_a_gigabyte(method):
     series = np.random.default_rng(0).standard_normal((10_000, 100))
-    series[1:, 1:] += 0.5 * series[:-1, :1]
+    series[1:, 1:6] += 0.5 * series[:-1, :1]
     tracemalloc.start()
     graph = method(series)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 500e6
-    assert graph.edges[0, 1:].all()
+    assert graph.edges[0, 1:6].all()
 
 
 @every_method

@@ -1,0 +1,1 @@
+"""Fitting `auto-graph` to simulated networks, which share no code with the leaderboards' generators."""
