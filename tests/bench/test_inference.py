@@ -365,8 +365,8 @@ def test_the_stability_panel_is_drawn_only_where_it_shows_the_answer():
 @pytest.mark.parametrize("page", ["infer", "discover", "tutorial-scientist"])
 def test_the_manual_shows_real_output(page):
     def words(text):
-        """Without the figures, which each new fit of the weights moves a little."""
-        return re.sub(r"(over )?\d[\d.e-]*|─+", "", text).split()
+        """Without the figures and the order of rows, which each new fit of the weights moves a little."""
+        return sorted(re.sub(r"(over\s)?\d[\d.e%-]*|─+", "", text).split())
 
     manual = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
     exec(re.search(r"(?s)```python\n(.*?)```", manual)[1], {})
