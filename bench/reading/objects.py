@@ -48,6 +48,14 @@ def pair_of(x: Any, y: Any = None, given: Any = None, **settings: Any) -> Record
         is_trials = part.ndim == parts["x"].ndim == parts["y"].ndim == 2 and part.shape[1] >= _MIN_SAMPLES
         if isinstance(part, np.ndarray) and part.ndim != 1 and not is_trials:
             raise InputError(f"{name} must be one-dimensional, or trials × samples, but its shape is {part.shape}.")
+    for name, original in (("x", x), ("y", y)):
+        # In a bare array, NaN is as often a slip in a calculation as a gap in a recording.
+        is_bare = not (settings or hasattr(original, "iloc") or hasattr(original, "dims")) and parts[name].ndim == 1
+        if is_bare and (bad := np.flatnonzero(~np.isfinite(parts[name]))).size:
+            raise InputError(
+                f"{name} has {bad.size} NaN or infinite values, the first at index {bad[0]}."
+                ' If they are gaps in the record, pass gaps="split".'
+            )
     channels: dict[str, Any] = {}
     for name, part in parts.items():
         if isinstance(part, np.ndarray) and part.ndim == max(len(shape), 1) + 1 and name not in ("x", "y"):

@@ -151,3 +151,12 @@ def test_infer_takes_lists_arrays_and_series_and_leaves_them_alone():
     assert x.flags.writeable
     with pytest.raises(ValueError, match="different indexes"):
         bench.infer(pd.Series(x), pd.Series(y, range(1, 201)))
+
+
+def test_nan_in_a_bare_array_is_a_gap_only_if_the_user_says_so():
+    x = np.random.default_rng(0).standard_normal(300)
+    y = np.where(np.arange(300) == 100, np.nan, np.roll(x, 2))
+    with pytest.raises(ValueError, match=r'index 100.*gaps="split"'):
+        bench.infer(x, y, "granger-fast")
+    assert bench.infer(x, y, "granger-fast", gaps="split").direction == "x->y"
+    assert bench.infer(pd.Series(x), pd.Series(y), "granger-fast").direction == "x->y"
