@@ -115,6 +115,7 @@ def discover(
     0     x      y  2.0
     """
     choice, settings = _chosen(method, plugins, parameters)
+    columns = columns if columns is None or isinstance(columns, str) else list(columns)
     found = find_network(network_of(table, columns, **settings), choice, progress)
     return replace(laid_out_as(table, columns, found.graph), note=" ".join([found.graph.note, *found.notes]).strip())
 

@@ -89,4 +89,4 @@ def find_network(recording: Recording, choice: Choice, progress: bool | None = N
         check_pairwise(len(recording.names), f"{choice.label} judges each pair in turn. It")
     with progress_bar(choice.label, progress) as show:
         graph = choice.graph(list(recording.series.T), Context(breaks=recording.breaks, progress=show))
-    return Discovery(recording, choice, replace(graph, names=recording.names))
+    return Discovery(recording, choice, replace(graph, names=list(recording.names)))

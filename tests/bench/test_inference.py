@@ -286,7 +286,7 @@ def test_a_graph_has_the_order_and_the_labels_of_the_users_table():
         assert list(graph.names) == names
         assert (graph.edges[3, 2], graph.lag[2, 1], graph.edges[0].any()) == (True, 2, False)
         assert "constant" in graph.note
-    assert bench.discover(table, "sic", columns=[13, 11]).names == [13, 11]
+    assert bench.discover(table, "sic", columns=pd.Index([13, 11])).names == [13, 11]
 
 
 def test_details_count_the_columns_that_the_user_gave():
