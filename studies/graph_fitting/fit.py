@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 from scipy import optimize
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 import bench
@@ -50,7 +49,11 @@ def orientation_weights(fitted: Network, numbers: range) -> list[float]:
                     both = np.array([np.log(ahead / back), bench.infer(series[:, i], series[:, j]).confidence])
                     rows.append(both if relation == 1 else -both)
     signed = np.array(rows)
-    return list(optimize.minimize(lambda weights: np.logaddexp(0, -signed @ weights).mean(), [1.0, 0.0]).x)
+
+    def loss(weights: Array) -> float:
+        return float(np.logaddexp(0, -signed @ weights).mean())
+
+    return list(optimize.minimize(loss, [1.0, 0.0]).x)
 
 
 def fit(path: Path, networks: int = NETWORKS) -> None:
@@ -67,5 +70,4 @@ def fit(path: Path, networks: int = NETWORKS) -> None:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        fit(Path(sys.argv[1]))
+    fit(Path(sys.argv[1]))

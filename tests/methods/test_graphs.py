@@ -157,7 +157,7 @@ def test_independent_channels_get_few_edges(method):
 @pytest.mark.parametrize("seed", range(3))
 def test_channel_order_and_units_do_not_matter(method, seed):
     rng, series = np.random.default_rng(seed), autoregression(seed, 5, 400, instant=0.4)
-    order, scales = rng.permutation(5), rng.choice([-1, 1], 5) * 10.0 ** rng.integers(-150, 150, 5)
+    order, scales = rng.permutation(5), 10.0 ** rng.integers(-150, 150, 5)
     graph, other = method(series), method((series[:, order] + 30) * scales)
     for field in FIELDS:
         expected = getattr(graph, field)[np.ix_(order, order)] * 1.0

@@ -8,7 +8,7 @@ import numpy as np
 from bench import Array, Between, Graph
 
 from ...auto.pair import log_odds
-from ...common import SIGNIFICANCE
+from ...common import SIGNIFICANCE, precedence
 from ...stretches import Indices
 from ..record import Lag, Level, Needs, Record, analysed
 from .cues import Cues, view_cues
@@ -61,7 +61,9 @@ def auto_graph(
         relations = weigh(cues)
         odds = np.full(relations.lean.shape, np.nan)
         for batch in _pairs_to_ask(relations):
-            for i, j in batch if pair_evidence else ():
+            for pair in batch if pair_evidence else ():
+                # The data sets the order of the two, so that their places among the columns cannot matter.
+                i, j = pair if precedence(*(record.series[:, each] for each in pair)) > 0 else pair[::-1]
                 odds[i, j] = log_odds(record.series[:, i], record.series[:, j], breaks)
                 odds[j, i] = -odds[i, j]
             advance()
@@ -73,7 +75,7 @@ def auto_graph(
         edges = likely & (p_values < alpha) & (strengths >= min_strength)
         advance()
         links = relations.links()
-        note = _DOUBT if (edges & ~edges.T & (2 * links.T > links)).any() else ""
+        note = _DOUBT if (edges & ~edges.T & (links < 2 * links.T)).any() else ""
         return Graph(links, edges, p_values, lags, note, strength=strengths, details=cues if explain else {})
 
     return analysed(method, _NEEDS, series, breaks, lag)
