@@ -89,8 +89,8 @@ def test_an_edge_needs_strength_as_well_as_significance():
 
 @pytest.mark.parametrize("odds", [-30.0, 30.0])
 def test_the_pair_evidence_orients_a_link_that_the_regressions_cannot(monkeypatch, odds):
-    monkeypatch.setattr(method, "log_odds", lambda x, y, breaks: odds)
     x, y = np.random.default_rng(0).standard_normal((2, 1000))
+    monkeypatch.setattr(method, "log_odds", lambda first, second, breaks: odds * np.sign((first - second) @ x))
     assert auto_graph(np.column_stack([x, x + y])).edges.tolist() == [[False, odds > 0], [odds < 0, False]]
 
 
