@@ -32,8 +32,8 @@ EXPLAINS = 0.3
 _COPY, _ALIKE = 0.9, 0.7
 # The log-odds from which a column counts as a series' effect or cause.
 _CLEAR = 1.5
-# The standard errors from which a dependence is sure, and from which it is worth a look.
-_SURE, _FAINT = 1.5, 0.5
+# Three grades of a dependence, in standard errors.
+_FAINT, _SURE, _CERTAIN = 0.5, 1.5, 3.0
 
 
 @dataclass(frozen=True)
@@ -62,16 +62,15 @@ class Roles:
 def roles_of(given: Array, x: Array, y: Array, link: Link) -> Roles:
     """Sort the columns of `given`, for two standardised series and their link."""
     roles, stretches, shares, doubtful = Roles(), link.stretches, {}, []
+    delay = peak_lag(link.white.scores)
     for column in _candidates(given, link):
-        plain, left, *edges = _triangle(column, x, y, stretches)
-        shares[column.index] = share = left / (plain + 1e-12)
-        # How much the column is like a series at the same moment, while hardly nearer to the other than that one is.
-        likeness = max(
-            abs(column.values @ series) / len(series) * (column.lags[side] == 0 and left > EXPLAINS * edges[1 - side])
-            for side, series in enumerate((x, y))
-        )
-        if not all(edges) or likeness > _ALIKE:
-            doubtful += [column] * bool(likeness < _COPY and share < 1)
+        plain, left, *edges = _triangle(column, x, y, delay, stretches)
+        shares[column.index] = share = left / plain if plain else math.inf
+        likeness = [abs(column.values @ (x, y)[side]) / len(x) * (column.lags[side] == 0) for side in (0, 1)]
+        # A column that is much like one series must be far nearer to the other than that one is.
+        alike = any(likeness[side] > _ALIKE and left >= EXPLAINS * edges[1 - side] for side in (0, 1))
+        if alike or not (plain and all(edges)):
+            doubtful += [column] * bool(max(likeness) < _COPY and share < 1)
         elif odds := _log_odds(column, x, y, stretches):
             follows = [each < -_CLEAR for each in odds]
             if all(follows) or (any(follows) and share > 1):
@@ -100,7 +99,7 @@ def _together(columns: list[Column], drivers: list[Column], x: Array, y: Array, 
     if not columns or len(columns) + len(drivers) < 2:
         return []
     measure = _measures([[x], [y], *([each.values for each in group] for group in (drivers, columns))], stretches)
-    left, edges = measure(0, 1, (2, 3), _SURE), [measure(3, side, (1 - side, 2), _SURE) for side in (0, 1)]
+    left, edges = measure(0, 1, (2, 3), _SURE), [measure(3, side, (1 - side, 2), _CERTAIN) for side in (0, 1)]
     if left >= min(EXPLAINS**2 * measure(0, 1, (2,), _SURE), *edges):
         return []
     return [each for each in columns if min(_log_odds(each, x, y, stretches), default=-math.inf) > -_CLEAR]
@@ -152,22 +151,22 @@ def _candidates(given: Array, link: Link) -> list[Column]:
     ]
 
 
-def _triangle(column: Column, x: Array, y: Array, stretches: Stretches) -> tuple[float, float, float, float]:
+def _triangle(column: Column, x: Array, y: Array, delay: int, stretches: Stretches) -> list[float]:
     """The dependence of x and y, the same given the column, and the column's with x given y and with y given x."""
     # Total dependence ignores delays, so long ones are taken out to fit within the regressions' reach.
-    lags = [lag * (abs(lag) > order_for(stretches) // 2) for lag in (*column.lags, 0)]
-    x, y, z = (
-        delayed(series, max(lags) - lag, stretches) for series, lag in zip((x, y, column.values), lags, strict=True)
-    )
+    to_x, onward = (lag * (abs(lag) > order_for(stretches) // 2) for lag in (column.lags[0], delay))
+    lags = to_x, to_x + onward, 0
+    x, y, z = (delayed(each, max(lags) - lag, stretches) for each, lag in zip((x, y, column.values), lags, strict=True))
     measure = _measures([[x], [y], [z, *bends(z)[:2]] if len(x) >= 200 else [z]], stretches)
     left = measure(0, 1, (2,), _SURE)
 
     def edge(series: int) -> float:
-        # In a short record a faint dependence counts too, if the pair's own is not much stronger.
+        # In a short record a faint dependence counts too, if the pair's own is not much stronger. But where nothing
+        # is left of the pair's, chance must not turn a copy into a driver.
         faint = measure(2, series, (1 - series,), _FAINT)
-        return faint if faint > EXPLAINS * left else measure(2, series, (1 - series,), _SURE)
+        return faint if faint > EXPLAINS * left > 0 else measure(2, series, (1 - series,), _SURE if left else _CERTAIN)
 
-    return measure(0, 1, (), _SURE), left, edge(0), edge(1)
+    return [measure(0, 1, (), _SURE), left, edge(0), edge(1)]
 
 
 def _measures(groups: list[list[Array]], stretches: Stretches) -> Callable[[int, int, tuple[int, ...], float], float]:

@@ -8,7 +8,7 @@ from bench import Array
 from ..common import refusal, standardised
 from ..link import SHORTEST, Link
 from ..stretches import Indices, Stretches
-from . import distributions, shape, timing
+from . import scatter, shape, timing
 from .cues import Cues, soft
 from .weighing import Odds, weigh
 
@@ -51,5 +51,5 @@ def gather(x: Array, y: Array, link: Link) -> Cues:
     delay = timing.time_order(link, cues)
     shape.parsimony(link, cues)
     shape.spectra(link, delay, cues)
-    distributions.distributions(x, y, link, delay, cues)
+    scatter.asymmetries(*link.stretches.aligned(x, y, delay)[:2], cues)
     return cues

@@ -122,5 +122,5 @@ def _nonlinear(x: Array, y: Array, stretches: Stretches, cues: Cues) -> None:
     signs = [stretches.spaced(standardised(np.tanh(each)), reach) for each in (x, y)]
     sizes = [stretches.spaced(standardised(np.minimum(np.abs(each), 3)), reach) for each in (x, y)]
     for name, first, second in (("square", sizes, signs), ("spread", signs, sizes)):
-        scores = (lagged_products(second[1 - side], first[side], reach)[1:] for side in (0, 1))
-        cues.compare(f"nonlinear_{name}", *(math.log(np.mean(each**2) / n + 0.3) for each in scores))
+        ahead, behind = (np.mean(lagged_products(second[1 - side], first[side], reach)[1:] ** 2) / n for side in (0, 1))
+        cues.signed[f"nonlinear_{name}"] = math.log((ahead + 0.3) / (behind + 0.3))

@@ -28,8 +28,6 @@ _KINDS = {
     "spectrum": ("the spectra", "the effect's looks like the cause's after an unrelated filter"),
     "response": ("the response's shape", "it is more natural in this direction than in the other"),
     "static": ("the scatter of the values", "only in this direction is the noise independent of the input"),
-    "shocks": ("non-Gaussian shocks", "they are plainest in the cause, and independent of the rest of the effect"),
-    "values": ("the values' distribution", "a response blurs the switches and spikes of its cause"),
 }
 _NOTES = {
     "both": "Each series helps to predict the other, as in a feedback loop.",

@@ -51,6 +51,8 @@ def left_out(sample: Sample, epochs: int = EPOCHS, count: int = FOLDS) -> tuple[
     """Each pair's logits and log-odds, from a network that was fitted without its family, in any relation."""
     names = list(dict.fromkeys(family.name for family in FAMILIES))
     folds = np.array([names.index(name) % count for name in sample.families.tolist()])
+    # The copies are no kind of system but the rule that noise is no evidence, so every fold must learn from some.
+    folds = np.where(sample.families == "copies", np.arange(len(folds)) % count, folds)
     logits, log_odds = np.zeros((len(folds), len(RELATIONS))), np.zeros(len(folds))
     for fold in np.unique(folds):
         network = Network(sample.rows(folds != fold), epochs)

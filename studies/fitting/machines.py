@@ -186,4 +186,17 @@ def triggers(rng: Generator, n: int) -> Field:
     return bent(rng, cause) if chance(rng, 0.3) else cause, respond
 
 
-FAMILIES = [plants, circuits, rooms, taps, filters, servos, transports, sharpeners, triggers]
+def gauges(rng: Generator, n: int) -> Field:
+    """Responses with no delay at all: a curve plus noise, whose size may follow the cause."""
+
+    def respond(cause: Array) -> Array:
+        scatter = between(rng, 0.1, 1.2) * (shocks if chance(rng, 0.6) else noise)(rng, n)
+        if chance(rng, 0.25):
+            scatter = unit(scatter * np.exp(rng.uniform(0.4, 1) * np.tanh(unit(cause - cause.mean())))) * scatter.std()
+        return unit(bent(rng, cause * rng.choice([-1, 1]))) + scatter
+
+    cause = shocks(rng, n) if chance(rng, 0.4) else noise(rng, n)
+    return np.exp(rng.uniform(0.2, 0.5) * np.clip(cause, -5, 5)) if chance(rng, 0.2) else cause, respond
+
+
+FAMILIES = [plants, circuits, rooms, taps, filters, servos, transports, sharpeners, triggers, gauges]

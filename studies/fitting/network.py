@@ -10,7 +10,7 @@ from bench import Array
 
 RELATIONS = ["one_way", "both", "common", "none"]
 FIRST, SECOND, EPOCHS, BATCH = 96, 48, 20, 256
-LEARNING_RATE, DECAY, DROPOUT, JITTER = 0.004, 0.6, 0.1, 0.1
+LEARNING_RATE, DECAY, DROPOUT, JITTER = 0.004, 0.5, 0.1, 0.1
 CLIP = 4.0
 
 _HEADER = """\

@@ -73,8 +73,8 @@ def _strangers(rng: Generator, n: int) -> Series:
 _SHARES = {
     "markets": 3,
     "transports": 2,
-    "branches": 1.15,
-    "twins": 1,
+    "branches": 1.3,
+    "twins": 1.2,
     "followers": 0.5,
     "neighbours": 0.6,
     "electrodes": 0.4,
@@ -82,7 +82,7 @@ _SHARES = {
 
 FAMILIES = [
     *(Family(each.__name__, "one_way", partial(_link, each), _SHARES.get(each.__name__, 1), 2600) for each in _FIELDS),
-    Family("copies", "one_way", _copies),
+    Family("copies", "one_way", _copies, 1.8),
     *(Family(each.__name__, "both", each, 1, 2600) for each in loops.FAMILIES),
     *(Family(each.__name__, "common", partial(_fork, each), 0.04, 400) for each in _FIELDS),
     *(Family(each.__name__, "common", each, _SHARES[each.__name__], 3000) for each in forks.FAMILIES),
@@ -94,8 +94,10 @@ FAMILIES = [
 def recorded(rng: Generator, family: Family) -> Series:
     """A system of one family, recorded for a random time, by imperfect instruments and clocks."""
     n = int(between(rng, *[(16, 150), (150, 3000), (3000, 24_000)][rng.choice(3, p=[0.1, 0.72, 0.18])]))
+    # A wrong clock would turn a copy into a plain delay with no true direction, and a fork into any other.
+    timed = family.relation == "one_way" and family.draw is not _copies
     at_rest, factor = chance(rng, 0.08), int(between(rng, 2, 10)) if chance(rng, 0.1) and n < 2000 else 1
-    shift = int(between(rng, 1, max(2, min(50, n / 10)))) if chance(rng, 0.04) and family.relation == "one_way" else 0
+    shift = int(between(rng, 1, max(2, min(50, n / 10)))) if chance(rng, 0.04) and timed else 0
     run_in = 0 if at_rest else max(100, n // 4)
     first, second = family.draw(rng, max(128, (n + run_in + shift) * factor))
     if factor > 1:
@@ -112,7 +114,7 @@ def recorded(rng: Generator, family: Family) -> Series:
             np.asarray(signal.resample_poly(each[: len(each) // finer + 1], finer, 1), float)
             for each in (first, second)
         )
-    if chance(rng, 0.05):
+    if chance(rng, 0.05) and family.draw is not _copies:
         # One series, or both, is published as a running mean.
         window, which = np.ones(int(between(rng, 3, 15))), rng.integers(3)
         first, second = (

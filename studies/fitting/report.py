@@ -17,6 +17,7 @@ _PAGE = """\
 
 Written by `nox -s fit`, from {pairs:,} simulated pairs. The weights were fitted ten more times, each time without a
 tenth of the families. "Left out" gives each family's results under weights that never saw it, in any relation.
+Only `copies`, which teaches that the noisier series need not be the effect, is split among the ten.
 Many of these pairs are too short, too noisy or too weakly linked for any method. The families were designed, and the
 cues chosen, with these tables in view.
 

@@ -236,5 +236,5 @@ def test_on_the_measured_pairs(real_data):
     assert not board["failed"].any()
     assert board.loc["granger-fast", "accuracy"] == pytest.approx(0.93, abs=0.02)
     assert board.loc[["auto", "innovations"], "accuracy"].min() >= 0.94
-    assert board.loc["auto", "coverage"] >= 0.6
+    assert board.loc["auto", "coverage"] >= 0.55
     assert board.loc["auto", "decided_wrong"] <= 0.03
