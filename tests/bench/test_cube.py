@@ -208,8 +208,9 @@ def test_the_value_none_keeps_its_results():
 
 def test_a_cube_of_format_2_opens_whole():
     path = STORED_CUBE.with_stem("format-2")
+    cube = bench.load(path)
     with xr.open_dataset(path) as plain:
-        assert plain.identical(cube := bench.load(path))
+        assert plain.identical(cube)
     expected = pd.read_csv(path.with_suffix(".csv"), index_col="method").astype(float)
     pd.testing.assert_frame_equal(bench.leaderboard(cube)[list(expected)].astype(float), expected, rtol=1e-9)
     assert (len(bench.links(cube)), len(bench.leaderboard(cube, by="size"))) == (4 * 4 * 5, 6)
