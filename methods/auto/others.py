@@ -157,14 +157,17 @@ def _triangle(column: Column, x: Array, y: Array, delay: int, stretches: Stretch
     to_x, onward = (lag * (abs(lag) > order_for(stretches) // 2) for lag in (column.lags[0], delay))
     lags = to_x, to_x + onward, 0
     x, y, z = (delayed(each, max(lags) - lag, stretches) for each, lag in zip((x, y, column.values), lags, strict=True))
-    measure = _measures([[x], [y], [z, *bends(z)[:2]] if len(x) >= 200 else [z]], stretches)
+    # The series are bent too where they are the condition, or a copy of one would seem to add that one's curve.
+    bent_x, bent_y, bent_z = (bends(each)[:2] if len(x) >= 200 else [] for each in (x, y, z))
+    measure = _measures([[x], [y], [z, *bent_z], bent_x, bent_y], stretches)
     left = measure(0, 1, (2,), _SURE)
 
     def edge(series: int) -> float:
         # In a short record a faint dependence counts too, if the pair's own is not much stronger. But where nothing
         # is left of the pair's, chance must not turn a copy into a driver.
-        faint = measure(2, series, (1 - series,), _FAINT)
-        return faint if faint > EXPLAINS * left > 0 else measure(2, series, (1 - series,), _SURE if left else _CERTAIN)
+        other = 1 - series, 4 - series
+        faint = measure(2, series, other, _FAINT)
+        return faint if faint > EXPLAINS * left > 0 else measure(2, series, other, _SURE if left else _CERTAIN)
 
     return [measure(0, 1, (), _SURE), left, edge(0), edge(1)]
 
@@ -172,7 +175,7 @@ def _triangle(column: Column, x: Array, y: Array, delay: int, stretches: Stretch
 def _measures(groups: list[list[Array]], stretches: Stretches) -> Callable[[int, int, tuple[int, ...], float], float]:
     """A function for the total dependence of two groups given others, which is 0 within so many standard errors."""
     owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-    lags = max(1, min(order_for(stretches), round(stretches.n ** (1 / 3)), stretches.n // (10 * len(owners))))
+    lags = max(1, min(order_for(stretches), round(stretches.n ** (1 / 3)), stretches.n // (6 * len(owners))))
     lagged = Lagged([series for group in groups for series in group], lags, 1e-6, stretches)
     gram, n = lagged.gram(lags), lagged.rows(lags)
 

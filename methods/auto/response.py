@@ -9,9 +9,9 @@ import scipy
 
 from bench import Array
 
-from ..common import standardised
+from ..common import SIGNIFICANCE, standardised
 from ..lagged import Lagged
-from ..link import Link
+from ..link import Finding, Link
 from ..stretches import Stretches
 
 MAX_ORDER = 16
@@ -26,16 +26,17 @@ def lag_and_sign(link: Link, direction: int) -> tuple[float, float]:
     `direction` is 1 if x is the cause, and −1 if y is. The lag is NaN if no delay of 0 or more stands out. The sign is
     NaN then too, and where the effect follows the cause's distance from its mean.
     """
-    finding = link.strongest
-    # Where both serve, full whitening gives the sharper peak.
-    sharp = link.white.log_p < math.log(1e-3) and finding.block == 1
-    scores = (link.white if sharp else finding.dependence).scores[::direction]
-    lags = np.arange(len(scores)) - len(scores) // 2
-    excess = scores**2 - 2 * np.log(8 + np.abs(lags))
-    best = int(np.argmax(np.where(lags >= 0, excess, -np.inf)))
-    if abs(scores[best]) < max(_MIN_SCORE, 0.5 * np.abs(scores[lags < 0]).max()):
+    # Single samples date it best, and of those the fully whitened ones give the sharper peak.
+    sharp = (Finding(each) for each in (link.white, link.damped) if each.log_p < math.log(SIGNIFICANCE))
+    finding = next(sharp, link.strongest) if link.strongest.linear else link.strongest
+    found, centre = finding.dependence, len(finding.dependence.scores) // 2
+    # Beyond the significant window, a high score is a few events that happen to meet.
+    reach = min(centre, (found.ahead if direction > 0 else found.behind).last * 5 // 4 + 16)
+    after, before = (found.scores[centre::step][: reach + 1] for step in (direction, -direction))
+    lag = int(np.argmax(after**2 - 2 * np.log(8 + np.arange(reach + 1))))
+    if abs(after[lag]) < max(_MIN_SCORE, 0.5 * np.abs(before[1:]).max()):
         return math.nan, math.nan
-    return float(lags[best] * finding.block), float(np.sign(scores[best])) if finding.linear or sharp else math.nan
+    return float(lag * finding.block), float(np.sign(after[lag])) if finding.linear else math.nan
 
 
 def delayed(series: Array, lag: int, stretches: Stretches) -> Array:

@@ -13,9 +13,9 @@ from ..stretches import Indices, Stretches
 from . import others, response
 from .pair import MAX_SAMPLES, Assessment, assess
 
-# A relation is named if it is more probable than all the others together. An arrow also needs odds of 3 to 1 against
+# A relation is named if it is more probable than all the others together. An arrow also needs odds of 7 to 3 against
 # its reverse, since a wrong arrow does more harm than none.
-NAMED, ARROW_ODDS = 0.5, 3.0
+NAMED, ARROW_ODDS = 0.5, 7 / 3
 
 # Drivers that leave this share of the dependence make a further common driver neither more nor less likely.
 _EVEN_SHARE = 0.4
@@ -73,7 +73,7 @@ def _verdict(x: Array, y: Array, given: Array | None, stretches: Stretches, expl
         chances = _chances(pair)
         # The pair was linked, so no link now means that the drivers made it. A driver that is known only roughly
         # leaves some of it, so the less is left, the likelier it is that the rest is theirs too.
-        chances["common"] = (chances["common"] + chances.pop("none")) * (_EVEN_SHARE / share) ** 1.5
+        chances["common"] = (chances["common"] + chances.pop("none")) * max(0.6, (_EVEN_SHARE / share) ** 1.5)
         chances = {relation: chance / sum(chances.values()) for relation, chance in chances.items()}
     relation = _relation(chances, pair.link.p_value < SIGNIFICANCE, "common" if roles.drivers else "none")
 
