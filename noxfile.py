@@ -77,9 +77,10 @@ def reproduce(session):
 
 @nox.session
 def fit(session):
-    """Fit the weights of `auto`, and rewrite results/auto.md."""
+    """Fit the weights of `auto` and of `auto-graph`, and rewrite results/auto.md."""
     session.install("-e", ".")
     session.run("python", "-m", "bench_studies.fitting.fit", "methods/auto/weights.txt", RESULTS / "auto.md")
+    session.run("python", "-m", "bench_studies.graph_fitting.fit", "methods/graphs/auto/weights.txt")
 
 
 @nox.session

@@ -122,8 +122,10 @@ def verdict_from(graph: Graph) -> Verdict:
     forward, backward = _strongest_paths(graph.score)[[0, 1], [1, 0]].tolist()
     confidence = float(np.nan_to_num(forward - backward))
     link = (0, 1) if confidence > 0 else (1, 0)
-    lag = np.nan if graph.lag is None else float(graph.lag[link])
-    p_value = np.nan if graph.p_value is None else float(np.minimum(1, 2 * graph.p_value[link]))
+    is_direct = graph.score[link] == max(forward, backward)
+    lag = float(graph.lag[link]) if graph.lag is not None and is_direct else np.nan
+    # A path is as doubtful as its most doubtful link, and there were two directions to choose from.
+    p_value = np.nan if graph.p_value is None else float(np.minimum(1, -2 * _strongest_paths(-graph.p_value)[link]))
     if graph.edges is None:
         return Verdict(confidence, forward, backward, p_value=p_value, note=graph.note, lag=lag)
     leads = _strongest_paths(graph.edges)
@@ -137,5 +139,5 @@ def verdict_from(graph: Graph) -> Verdict:
 def _strongest_paths(links: np.ndarray) -> np.ndarray:
     """For each two series, the best path's weakest link, over paths that pass through neither of the first two."""
     for between in range(2, len(links)):
-        links = np.maximum(links, np.minimum(links[:, between, None], links[between]))
+        links = np.fmax(links, np.minimum(links[:, between, None], links[between]))
     return links

@@ -228,3 +228,12 @@ def test_an_export_gives_the_same_networks_and_relations():
 )
 def test_each_fault_of_a_graph_method_fails_its_own_check(method, expected):
     assert failed_checks(bench.GraphMethod("faulty", method)) == expected
+
+
+def test_a_paths_verdict_takes_neither_the_lag_nor_the_p_value_of_the_absent_direct_link():
+    called = np.array([[0, 0, 1], [0, 0, 0], [0, 1, 0]])
+    p_values = np.array([[1, 0.9, 0.001], [1, 1, 1], [1, 0.01, 1]])
+    method = bench.GraphMethod("fixed", lambda series: bench.Graph(called, called, p_values, np.ones((3, 3))))
+    x, y, z = np.random.default_rng(0).random((3, 20))
+    verdict = bench.infer(x, y, method, given=z)
+    assert (verdict.relation, verdict.p_value, np.isnan(verdict.lag)) == ("x->y", 0.02, True)
