@@ -58,12 +58,10 @@ def precedence(x: Array, y: Array) -> int:
     return 0
 
 
-def impartially(method: Callable[[Array, Array], Verdict], x: Array, y: Array, standardise: bool = True) -> Verdict:
-    """Apply `method` to the pair in a fixed order, so that rounding cannot favour an argument."""
-    standard = standardised(x), standardised(y)
-    order = precedence(*standard)
+def impartially(method: Callable[[Array, Array], Verdict], x: Array, y: Array) -> Verdict:
+    """Apply `method` to the standardised pair in a fixed order, so that rounding cannot favour an argument."""
+    x, y = standardised(x), standardised(y)
+    order = precedence(x, y)
     if order == 0:
         return undecided("The two series are the same, apart from their units.")
-    x, y = standard if standardise else (x, y)
-    del standard
     return method(x, y) if order > 0 else method(y, x).swapped()

@@ -20,7 +20,7 @@ from .windows import toeplitz
 TOLERANCE, LAST_RESORT = 2e-5, 1e-3
 # Below this the box is too thin to have an inside in floating point, and the noiseless γ applies.
 SMALLEST_BOUND = 1e-8
-MOST_ITERATIONS = 80
+MAX_ITERATIONS = 80
 
 _SIGNS = np.array([1.0, -1.0])[:, None]
 # Step lengths to try, longest first. Trying a Cholesky factorisation costs far less than finding the
@@ -53,7 +53,7 @@ def squared_gain(cause: Array, effect: Array, bound: float, ceiling: float) -> f
     # The unknown is g reversed, so that H[i, j] is its element i + j.
     search = _Search(convolution[:, ::-1], effect, bound, taps[::-1])
     best, gap = math.nan, math.inf
-    for _ in range(MOST_ITERATIONS):
+    for _ in range(MAX_ITERATIONS):
         lower, upper, error = search.bounds()
         if lower > 0 and lower**2 >= ceiling:
             return ceiling
