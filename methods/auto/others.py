@@ -21,7 +21,7 @@ from ..link import Link
 from ..stretches import Stretches
 from ..whitening import innovations_of
 from .pair import assess
-from .response import bends, delayed, order_for, without_response
+from .response import MAX_ORDER, bends, delayed, order_for, without_response
 from .timing import excess_of, peak_lag
 
 # Columns are ranked on this many samples and lags. So many of the best are looked at, and so many controlled for.
@@ -67,6 +67,9 @@ def roles_of(given: Array, x: Array, y: Array, link: Link) -> Roles:
         plain, left, *edges = _triangle(column, x, y, delay, stretches)
         shares[column.index] = share = left / plain if plain else math.inf
         likeness = [abs(column.values @ (x, y)[side]) / len(x) * (column.lags[side] == 0) for side in (0, 1)]
+        if not left and max(likeness) > _ALIKE:
+            other = int(np.argmin(likeness))
+            edges[other] = edges[other] or _advantage(column, other, (x, y)[1 - other], (x, y)[other], stretches)
         # A column that is much like one series must be far nearer to the other than that one is.
         alike = any(likeness[side] > _ALIKE and left >= EXPLAINS * edges[1 - side] for side in (0, 1))
         if alike or not (plain and all(edges)):
@@ -172,10 +175,26 @@ def _triangle(column: Column, x: Array, y: Array, delay: int, stretches: Stretch
     return [measure(0, 1, (), _SURE), left, edge(0), edge(1)]
 
 
-def _measures(groups: list[list[Array]], stretches: Stretches) -> Callable[[int, int, tuple[int, ...], float], float]:
+def _advantage(column: Column, side: int, twin: Array, other: Array, stretches: Stretches) -> float:
+    """What a column adds about the series on `side`, beyond the `twin` series that it is much like.
+
+    A driver adds a little, and a copy nothing. So little shows only in a test with few lags, at the right delay.
+    """
+    lag = column.lags[side]
+    z, twin, other = (
+        delayed(column.values, lag, stretches),
+        delayed(twin, lag, stretches),
+        delayed(other, -lag, stretches),
+    )
+    return _measures([[z], [other], [twin, *bends(twin)[:2]]], stretches, 2)(0, 1, (2,), _CERTAIN)
+
+
+def _measures(
+    groups: list[list[Array]], stretches: Stretches, max_lag: int = MAX_ORDER
+) -> Callable[[int, int, tuple[int, ...], float], float]:
     """A function for the total dependence of two groups given others, which is 0 within so many standard errors."""
     owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-    lags = max(1, min(order_for(stretches), round(stretches.n ** (1 / 3)), stretches.n // (6 * len(owners))))
+    lags = max(1, min(max_lag, order_for(stretches), round(stretches.n ** (1 / 3)), stretches.n // (6 * len(owners))))
     lagged = Lagged([series for group in groups for series in group], lags, 1e-6, stretches)
     gram, n = lagged.gram(lags), lagged.rows(lags)
 

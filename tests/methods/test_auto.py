@@ -201,6 +201,15 @@ def test_copies_and_irrelevant_columns_change_nothing():
     assert np.mean(same) >= 0.9
 
 
+def test_of_two_columns_that_are_much_alike_only_the_driver_explains_the_link():
+    def draw(rng):
+        warmth = 9 * np.sin(2 * np.pi * np.arange(N) / 365) + 2 * relaxation(rng, 0.7)
+        return 8 * warmth + 12 * rng.standard_normal(N), rng.poisson(np.exp(1.5 + 0.06 * late(warmth, 1))), warmth
+
+    assert share(answers(draw), "common") >= 0.8
+    assert np.mean(["controlled_0" in each.details for each in answers(lambda rng: draw(rng)[::-1])]) <= 0.1
+
+
 def test_its_log_odds_are_calibrated():
     datasets = "subsampled:subsample=8,noisy-cause:cause_snr_db=0,length:n=20:snr_db=30:start=running"
     odds = np.array([each.confidence for each in verdicts("auto", datasets, 60)])
