@@ -1,4 +1,4 @@
-"""Long work on many series: its limit, its progress bar, and its spread over the cores."""
+"""Long work on many series: its limit, and its spread over the cores."""
 
 import os
 import signal
@@ -6,14 +6,14 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from ..errors import InputError
+from ..running.progress import progress_bar
 
 # The number of pairs grows with the square of the number of series.
 MAX_PAIRWISE = 200
-# Work that is done within this many seconds starts no other process, and shows no bar.
+# Work that is done within this many seconds starts no other process.
 _SHORT = 1.0
 
 Item = TypeVar("Item")
@@ -25,24 +25,6 @@ def check_pairwise(count: int, what: str) -> None:
     """Refuse more series than can be judged pair by pair."""
     if count > MAX_PAIRWISE:
         raise InputError(f"{what} takes up to {MAX_PAIRWISE} series, and there are {count:,}. Choose some of them.")
-
-
-@contextmanager
-def progress_bar(title: str, wanted: bool | None = None) -> Iterator[Callable[[int, int], None]]:
-    """Yield a function of the steps done and their total. By default the bar shows in a terminal, after a second."""
-    if not (sys.stderr.isatty() if wanted is None else wanted):
-        yield lambda done, total: None
-        return
-    from tqdm import tqdm
-
-    layout = "{desc}: {percentage:3.0f}% {bar:40} {remaining} left"
-    with tqdm(desc=title, total=1, bar_format=layout, leave=False, delay=0 if wanted else _SHORT) as bar:
-
-        def show(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        yield show
 
 
 def mapped(function: Callable[[Item], Result], items: Sequence[Item], title: str) -> list[Result]:

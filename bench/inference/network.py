@@ -9,7 +9,8 @@ import numpy as np
 from ..contract import Graph, GraphMethod
 from ..plugins.calling import Choice, Context
 from ..reading.recording import Recording
-from .long_work import check_pairwise, progress_bar
+from ..running.progress import progress_bar
+from .long_work import check_pairwise
 from .words import finite, lag_scale, notes_on
 
 

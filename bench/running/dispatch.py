@@ -55,9 +55,10 @@ class Dispatcher:
         """Drop this plan's results from the journal. New ones take their place, and no others are filed."""
         self._superseded = self._journal.forget([self._packed.key(*cell) for cell in np.ndindex(self._plan.shape[:2])])
 
-    def complete(self, pool: Pool, advance: Callable[[int], None]) -> None:
-        """Run every cell that has no result yet. `advance` hears of each count of finished cells."""
-        self._advance = advance
+    def complete(self, pool: Pool, show: Callable[[int, int], None]) -> None:
+        """Run every cell that has no result yet. `show` hears how many are finished, and of how many."""
+        self._show, self._finished = show, int(np.count_nonzero(self.results.status == Status.OK))
+        self._total = self._plan.size
         status, methods = self.results.status, range(len(self._plan.methods))
         # Skipping is decided between rounds, so it does not depend on which worker was quickest.
         spread = np.unique(np.linspace(0, len(self._counts) - 1, PILOT_TRIALS).round().astype(int)).tolist()
@@ -145,6 +146,10 @@ class Dispatcher:
             self.results.add(method, condition, block)
         self._advance(done)
         return [cells[done:]]
+
+    def _advance(self, count: int) -> None:
+        self._finished += count
+        self._show(self._finished, self._total)
 
     def _skip(self, hopeless: np.ndarray, note: str) -> None:
         """Give up the remaining trials of the methods and conditions that `hopeless` marks."""

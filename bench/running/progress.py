@@ -6,18 +6,20 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def progress_bar(total: int, done: int, wanted: bool | None) -> Iterator[Callable[[int], None]]:
-    """Yield a function that counts finished trials. By default the bar shows only in a terminal."""
+def progress_bar(title: str, wanted: bool | None = None, done: int = 0) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function of the steps done and their total. By default the bar shows in a terminal, after a second."""
     if not (sys.stderr.isatty() if wanted is None else wanted):
-        yield lambda count: None
+        yield lambda done, total: None
         return
-    from rich import progress
-    from rich.console import Console
+    from tqdm import tqdm
 
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), "trials,", progress.TimeRemainingColumn(), "left")
-    console = Console(stderr=True)
-    with progress.Progress(
-        *columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False
+    layout = "{desc}: {percentage:3.0f}% {bar:40} {n:,} of {total:,}, {remaining} left"
+    with tqdm(
+        desc=title, total=max(done, 1), initial=done, bar_format=layout, leave=False, delay=0 if wanted else 1
     ) as bar:
-        task = bar.add_task("", total=total, completed=done)
-        yield lambda count: bar.advance(task, count)
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show

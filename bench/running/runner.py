@@ -116,8 +116,8 @@ def execute(
                 dispatcher.supersede()
             if recalled < plan.size:
                 pool = local_pool(setup, limits.jobs) if client is None else cluster_pool(setup, client)
-                with pool as workers, progress_bar(plan.size, recalled, progress) as advance:
-                    dispatcher.complete(workers, advance)
+                with pool as workers, progress_bar("Trials", progress, recalled) as show:
+                    dispatcher.complete(workers, show)
         except (KeyboardInterrupt, Exception) as error:
             if isinstance(error, InputError) and (dispatcher.results.status == Status.ABSENT).all():
                 raise

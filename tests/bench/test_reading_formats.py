@@ -209,7 +209,11 @@ def test_labelled_series_are_joined_on_time_and_break_at_holes(convert):
 def test_gaps_in_arrays_and_in_row_numbers():
     holed = np.where(np.arange(N) == 50, np.nan, X)
     dropped = pd.DataFrame({"a": holed, "b": Y}).dropna()
-    for recording in (pair_of(holed, Y, gaps="split"), pair_of(dropped["a"], dropped["b"]), pair_of(dropped["a"], np.delete(Y, 50))):
+    for recording in (
+        pair_of(holed, Y, gaps="split"),
+        pair_of(dropped["a"], dropped["b"]),
+        pair_of(dropped["a"], np.delete(Y, 50)),
+    ):
         np.testing.assert_array_equal(recording.series, dropped)
         assert list(recording.breaks) == [50]
     assert len(pair_of(np.nan_to_num(holed, nan=7), list(Y), missing=7, gaps="longest").x) == 69
