@@ -14,7 +14,7 @@ PACKAGES = {"bench": "bench", "methods": "bench_methods", "datasets": "bench_dat
 MUTANTS = {
     "methods/test_sic.py": [
         ("methods/sic.py", "(effect / cause)", "(cause / effect)"),
-        ("methods/sic.py", "math.log(forward) - math.log(backward)", "math.log(backward) - math.log(forward)"),
+        ("methods/sic.py", "np.log(ahead / behind)", "np.log(behind / ahead)"),
         ("methods/sic.py", "sxx / baseline, syy / baseline", "sxx * baseline, syy * baseline"),
         ("methods/spectra.py", "1.0, 2.0)", "2.0, 2.0)"),
         ("methods/spectra.py", "np.arange(segment) / segment", "np.arange(segment) / (segment - 1)"),
@@ -47,11 +47,10 @@ MUTANTS = {
         ("methods/stability/iqc.py", "np.full(shift, np.inf)", "np.full(shift // 2, np.inf)"),
     ],
     "methods/test_time_order.py": [
-        ("methods/lagged.py", "self.n - lag - rank - 1", "self.n - lag - rank"),
+        ("methods/lagged.py", "self.rows(lag) - rank - 1", "self.rows(lag) - rank"),
         ("methods/lagged.py", "8 * orders / rows", "16 * orders / rows"),
         ("methods/granger.py", "np.column_stack([effect, cause])", "np.column_stack([cause, effect])"),
         ("methods/granger.py", "ahead.gain - mirror_ahead.gain", "ahead.gain + mirror_ahead.gain"),
-        ("methods/innovations.py", "[sums[-reach:], sums[: reach + 1]]", "[sums[-reach + 1 :], sums[: reach + 2]]"),
         ("methods/whitening.py", "[[1.0], -weights]", "[[1.0], weights]"),
         (
             "methods/phase_slope.py",
@@ -60,15 +59,16 @@ MUTANTS = {
         ),
         ("methods/transfer_entropy.py", "+ own - with_next", "- own + with_next"),
     ],
-    "methods/test_auto.py": [
-        ("methods/auto/weighing.py", "np.maximum(common - signed, 0)", "np.maximum(common + signed, 0)")
+    "methods/test_link.py": [
+        ("methods/dependence.py", "[sums[-reach:], sums[: reach + 1]]", "[sums[-reach + 1 :], sums[: reach + 2]]")
     ],
+    "methods/test_auto.py": [("methods/auto/weighing.py", "(turning, -turning)", "(turning, turning)")],
     "datasets/test_generators.py": [
         ("datasets/distortions.py", "-decibels / 20", "-decibels / 10"),
         (
             "datasets/distortions.py",
-            "pair.cause[:kept], pair.effect[-shift:]",
-            "pair.cause[-shift:], pair.effect[:kept]",
+            "-shift if index in moved else shift",
+            "shift if index in moved else -shift",
         ),
         ("datasets/synthetic.py", "np.array([-pole, 1.0])", "np.array([1.0, -pole])"),
     ],
