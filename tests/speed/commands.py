@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import command, duration, markdown_table, noisy_pair, ratio_table, seconds
+from graphs import network
+from timing import command, duration, markdown_table, noisy_pair, ratio_table, rounded, seconds
 
 import bench
 from bench.reading.series import read_pair
@@ -25,6 +26,14 @@ COMMANDS = [
     "infer 1000000.csv",
     "infer 1000000.parquet",
     "infer 10000000.npy",
+    "infer 10x2000.csv --x 1 --y 2",
+    "infer 10x2000.csv --all-pairs",
+    "discover 10x2000.csv",
+    "discover 10x2000.csv --plot out.png",
+    "discover 100x10000.csv",
+    "run --methods pcmci-fast --vary lag=1,3,5 --datasets linear-var --out networks.nc",
+    "report networks.nc --by lag --differences --out tables.tex",
+    "causeme export linear-var --trials 10 --out experiments",
     "export fir",
     "fetch fir",
     "new my-method",
@@ -93,10 +102,12 @@ def measure():
                     1 / 1.5,
                 )
             )
+        for k, n in ((10, 2000), (100, 10_000)):
+            pd.DataFrame(network(k, n)).add_prefix("s").to_csv(folder / f"{k}x{n}.csv", index=False)
         reading = reading_table(folder)
         rows = []
         for line in COMMANDS:
             time, memory = run(*line.split())
-            rows.append([f"`bench {line}`", duration(time), f"{memory:.0f} MB"])
+            rows.append([f"`bench {line}`", duration(time), f"{rounded(memory)} MB"])
     table = markdown_table(["command", "time", "peak memory"], rows)
-    return f"### Commands\n\n{ratio_table(ratios)}\nA file's name gives its rows.\n\n{table}\n{reading}"
+    return f"### Commands\n\n{ratio_table(ratios)}\nA file's name gives its rows, or its columns and rows.\n\n{table}\n{reading}"
