@@ -110,4 +110,5 @@ def measure():
             time, memory = run(*line.split())
             rows.append([f"`bench {line}`", duration(time), f"{rounded(memory)} MB"])
     table = markdown_table(["command", "time", "peak memory"], rows)
-    return f"### Commands\n\n{ratio_table(ratios)}\nA file's name gives its rows, or its columns and rows.\n\n{table}\n{reading}"
+    names = "A file's name gives its rows, or its columns and rows."
+    return f"### Commands\n\n{ratio_table(ratios)}\n{names}\n\n{table}\n{reading}"
