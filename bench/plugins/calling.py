@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..contract import Array, Breaks, Graph, GraphMethod, Method, Record, Verdict
+from ..contract import Array, Breaks, Graph, GraphMethod, Method, Network, Pair, Record, Verdict
 from ..contract.validation import as_graph, as_verdict, private_copy
 from ..errors import InputError
 
@@ -27,6 +27,7 @@ class Context:
 
 
 _PLAIN = Context()
+_MAX_TRAINING_LINKS = 200
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ class Choice:
         """The method after its `train`, if it has one, has seen the labelled `records`."""
         if not self.method.train:
             return self
-        return replace(self, values=self.values | {"trained": self._fitted(self.method.train, records())})
+        labelled = as_networks(records()) if isinstance(self.method, GraphMethod) else as_pairs(records())
+        return replace(self, values=self.values | {"trained": self._fitted(self.method.train, labelled)})
 
     def _fitted(self, fit: Callable[..., object], data: object) -> object:
         """Call `fit` with those of the method's parameters that it takes."""
@@ -100,6 +102,38 @@ class Choice:
 def longest_stretch(channels: Sequence[Array], breaks: Breaks) -> Sequence[Array]:
     """The longest part of a record that has no break in it."""
     return [max(np.split(channel, breaks), key=len) for channel in channels] if len(breaks) else channels
+
+
+def as_pairs(records: Sequence[Record]) -> list[Pair]:
+    """Labelled records as pairs. Networks give a sample of their linked pairs of channels, and one of the unlinked."""
+    pairs = [record for record in records if isinstance(record, Pair)]
+    networks, rng = [record for record in records if isinstance(record, Network)], np.random.default_rng(0)
+    for truth in (1, 0):
+        links = [
+            (network, i, j)
+            for network in networks
+            for i, j in np.argwhere((network.edges == truth) & (network.edges.T <= truth)).tolist()
+        ]
+        for place in rng.permutation(len(links))[:_MAX_TRAINING_LINKS]:
+            network, i, j = links[place]
+            relation = "none" if not truth else "both" if network.edges[j, i] else "x->y"
+            pairs.append(
+                Pair(
+                    network.series[:, i], network.series[:, j], network.system, relation=relation, breaks=network.breaks
+                )
+            )
+    return pairs
+
+
+def as_networks(records: Sequence[Record]) -> list[Network]:
+    """Labelled records as networks. A pair's truth covers only the links between its first two channels."""
+
+    def network(pair: Pair) -> Network:
+        edges = np.full((len(pair.channels),) * 2, np.nan)
+        edges[0, 1], edges[1, 0] = pair.linked, pair.relation == "both"
+        return Network(np.array(pair.channels).T, edges, pair.system, breaks=pair.breaks)
+
+    return [network(record) if isinstance(record, Pair) else record for record in records]
 
 
 def graph_from(verdicts: dict[tuple[int, int], Verdict], size: int) -> Graph:

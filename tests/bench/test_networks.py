@@ -11,6 +11,7 @@ from sklearn import metrics
 from support import command, failed_checks, notes
 
 import bench
+from bench.plugins.calling import as_pairs
 from bench.scoring.graphs import _scores
 from bench.scoring.uncertainty import bootstrap_interval
 
@@ -237,3 +238,29 @@ def test_a_paths_verdict_takes_neither_the_lag_nor_the_p_value_of_the_absent_dir
     x, y, z = np.random.default_rng(0).random((3, 20))
     verdict = bench.infer(x, y, method, given=z)
     assert (verdict.relation, verdict.p_value, np.isnan(verdict.lag)) == ("x->y", 0.02, True)
+
+
+def test_a_learned_method_trains_on_its_own_kind_of_record():
+    def mean_leads(pairs):
+        kinds = {pair.relation for pair in pairs}
+        return {kind: np.mean([lead(*pair.channels) for pair in pairs if pair.relation == kind]) for kind in kinds}
+
+    def on_pairs(x, y, trained):
+        return bench.Verdict(lead(x, y) * np.sign(trained["x->y"]), decided=abs(lead(x, y)) > trained["x->y"] / 2)
+
+    def true_links(networks):
+        return np.mean([correlation(each.series).score[each.edges == 1].mean() for each in networks])
+
+    def on_networks(series, trained):
+        return bench.Graph(score := correlation(series).score, score > trained / 2)
+
+    methods = [bench.Method("a", on_pairs, train=mean_leads), bench.GraphMethod("b", on_networks, train=true_links)]
+    cube = bench.run(methods, [CHAIN, "delay:delay=1:n=500:start=rest"], trials=3, jobs=1)
+    assert bench.leaderboard(cube)[["coverage", "accuracy", "auroc"]].to_numpy() == pytest.approx(1)
+
+
+def test_a_networks_training_pairs_have_their_true_relations():
+    edges = np.array([[np.nan, 1, 1, 1], [1, np.nan, 0, 0], [0, 0, np.nan, np.nan], [np.nan, 1, 0, np.nan]])
+    pairs = as_pairs([bench.Network(np.arange(4.0)[None], edges)])
+    found = {f"{pair.cause[0]:.0f}{pair.effect[0]:.0f}": pair.relation for pair in pairs}
+    assert found == {"01": "both", "10": "both", "02": "x->y", "31": "x->y", "12": "none", "21": "none"}
