@@ -1,5 +1,6 @@
 """What the user asked for: ``name:key=value`` specifications, resolved against the registry."""
 
+import inspect
 import itertools
 import math
 import os
@@ -8,11 +9,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..contract import Dataset, Entry, Method, Recorded, Synthetic
+from ..contract import Dataset, Entry, GraphMethod, Method, Recorded, Synthetic
 from ..errors import InputError, unknown
 from ..folders import StrPath
 from ..plugins.calling import Choice
-from ..plugins.parameters import Parameter, as_text, convert_all, parameters_of, with_defaults
+from ..plugins.parameters import SUPPLIED_TO_GRAPHS, Parameter, as_text, convert_all, parameters_of, with_defaults
 from ..plugins.program import Program
 from ..plugins.registry import Registry, missing_requirement
 
@@ -105,12 +106,22 @@ def _variants(spec: MethodSpec, registry: Registry, sweeps: Mapping[str, list[An
 def _method_of(spec: MethodSpec, registry: Registry) -> tuple[str, Method, dict[str, str]]:
     """The label, the method, and the values that `spec` pins."""
     if not isinstance(spec, str):
-        method = spec if isinstance(spec, Method) else Method(getattr(spec, "__name__", "method"), spec)
+        method = spec if isinstance(spec, Method) else _wrapped(spec)
         return method.name, method, {}
     name, settings = parse(spec)
     if name not in registry.methods:
         raise unknown("method", name, registry.methods)
     return spec, registry.methods[name], settings
+
+
+def _wrapped(function: Callable[..., Any]) -> Method:
+    """A bare function as a method. One that needs a single array is a graph method."""
+    method = Method(getattr(function, "__name__", "method"), function)
+    slots = list(inspect.signature(function).parameters.values())
+    if not slots or slots[0].kind is slots[0].VAR_POSITIONAL or isinstance(function, Program):
+        return method
+    has_y = len(slots) > 1 and slots[1].default is slots[1].empty and slots[1].kind <= slots[1].VAR_POSITIONAL
+    return method if has_y and slots[1].name not in SUPPLIED_TO_GRAPHS else GraphMethod(method.name, function)
 
 
 def choose_datasets(

@@ -17,10 +17,8 @@ from ..contract import Between, Entry, GraphMethod, Method
 from ..errors import InputError, unknown
 
 # The framework fills these in. They are not the user's to set.
-_SUPPLIED = [
-    (GraphMethod, ("rng", "prepared", "trained", "breaks", "progress")),
-    (Method, ("rng", "prepared", "trained", "breaks", "given")),
-]
+SUPPLIED_TO_GRAPHS = ("rng", "prepared", "trained", "breaks", "progress")
+_SUPPLIED = [(GraphMethod, SUPPLIED_TO_GRAPHS), (Method, ("rng", "prepared", "trained", "breaks", "given"))]
 REQUIRED = inspect.Parameter.empty
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}

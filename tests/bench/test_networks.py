@@ -264,3 +264,18 @@ def test_a_networks_training_pairs_have_their_true_relations():
     pairs = as_pairs([bench.Network(np.arange(4.0)[None], edges)])
     found = {f"{pair.cause[0]:.0f}{pair.effect[0]:.0f}": pair.relation for pair in pairs}
     assert found == {"01": "both", "10": "both", "02": "x->y", "31": "x->y", "12": "none", "21": "none"}
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        correlation,
+        lambda series, lag=1: correlation(series),
+        lambda series, rng: correlation(series),
+        lead,
+        lambda *pair: lead(*pair),
+    ],
+)
+def test_a_bare_function_of_one_array_is_a_graph_method(function):
+    graph = bench.discover(chain(np.random.default_rng(0), n=2000, k=3).series, function)
+    assert set(np.argsort(-graph.score * (1 - np.eye(3)), axis=None)[:2]) == {1, 5}
