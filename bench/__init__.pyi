@@ -16,7 +16,6 @@ from .cube.merging import merge as merge
 from .cube.storage import load as load
 from .cube.storage import save as save
 from .cube.views import grid as grid
-from .cube.views import trials as trials
 from .errors import BenchWarning as BenchWarning
 from .errors import InputError as InputError
 from .folders import atomic as atomic
@@ -33,5 +32,6 @@ from .scoring.leaderboard import comparisons as comparisons
 from .scoring.leaderboard import confusion as confusion
 from .scoring.leaderboard import leaderboard as leaderboard
 from .scoring.shortcuts import shortcuts as shortcuts
+from .scoring.tidy import trials as trials
 
 __version__: str

@@ -18,8 +18,6 @@ from .schema import (
     DETAIL_PREFIX,
     LINK,
     METHOD,
-    RELATION_WORDS,
-    TRIAL,
     VARIABLES,
     Relation,
     Status,
@@ -202,32 +200,6 @@ def split(cube: xr.Dataset, by: str) -> Iterator[tuple[Any, xr.Dataset]]:
         places = np.flatnonzero(codes == code)
         # A slice copies nothing.
         yield value, cube.isel(condition=slice(places[0], places[-1] + 1) if np.ptp(places) < len(places) else places)
-
-
-def trials(cube: xr.Dataset) -> pd.DataFrame:
-    """The cube as a tidy table, with a row for each method's trial.
-
-    Returns
-    -------
-    pandas.DataFrame
-        The method, the condition with its parameters, the trial's number, the cube's variables with
-        codes spelled out, and `correct`: 1 for a right lean, ½ for none, 0 for a wrong one or a failure.
-    """
-    cube = restored(cube)
-    cube = cube.assign(correct=(CELL, np.where(cells(cube, "linked"), correctness(cube), np.nan)))
-    cube["true_relation"] = TRIAL, (truth := true_relations(cube))
-    answered = (cells(cube, "status") == Status.OK) & (truth != Relation.NETWORK)
-    cube["verdict_relation"] = CELL, stated_relations(cube) * answered
-    words: dict[str, Any] = {"note": cube["message"], "status": [status.name.lower() for status in Status]}
-    words |= dict.fromkeys(["true_relation", "verdict_relation"], RELATION_WORDS)
-    places, columns = dict(zip(CELL, np.nonzero(attempted(cube)), strict=True)), {}
-    for name in map(str, [*CELL, *cube.coords, *cube]):
-        if name not in ("accuracy", "link_start") and set(cube[name].dims) <= set(CELL):
-            values = cube[name].to_numpy()[tuple(places[str(dim)] for dim in cube[name].dims)]
-            columns["method" if name == METHOD else name] = (
-                np.array(words[name], object)[values] if name in words else values
-            )
-    return pd.DataFrame(columns)
 
 
 def grid(cube: xr.Dataset, dataset: str) -> xr.Dataset:

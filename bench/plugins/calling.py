@@ -112,7 +112,7 @@ def as_pairs(records: Sequence[Record]) -> list[Pair]:
         links = [
             (network, i, j)
             for network in networks
-            for i, j in np.argwhere((network.edges == truth) & (network.edges.T <= truth)).tolist()
+            for i, j in np.argwhere((network.edges == truth) & (truth >= network.edges.T)).tolist()
         ]
         for place in rng.permutation(len(links))[:_MAX_TRAINING_LINKS]:
             network, i, j = links[place]

@@ -227,3 +227,4 @@ def test_two_swept_parameters_make_one_table():
     cube = bench.run([signed, "onset"], rising, vary={"size": [0, 1], "sign": [1, -1]}, trials=2, jobs=1)
     board = bench.leaderboard(cube, by=["size", "sign"])["accuracy"].xs("signed", level="method")
     assert board.to_dict() == {(0, 1): 0.5, (0, -1): 0.5, (1, 1): 1, (1, -1): 0}
+    assert bench.trials(cube).groupby(["size", "sign"])["correct"].mean().to_dict() == board.to_dict()

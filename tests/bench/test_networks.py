@@ -76,6 +76,7 @@ def test_a_run_scores_the_known_links_in_the_datasets_own_order():
     expected = np.mean([metrics.roc_auc_score(trial["true"], trial["score"]) for _, trial in own.groupby("trial")])
     part = cube.sel(method_name="correlation", condition="chain:k=5:gain=0.1")
     assert bench.leaderboard(part)["auroc"].item() == pytest.approx(expected)
+    assert bench.trials(part)["auroc"].mean() == pytest.approx(expected)
     assert bench.leaderboard(cube.where(cube["gain"] == 0.8, drop=True)).equals(board.loc[0.8])
     assert bench.comparisons(cube, "auroc").query("worse == 'order'")["p_value"].max() < 1e-6
     again = bench.run(methods, CHAIN, vary={"gain": [0.1, 0.8], "k": [3, 5]}, trials=25)
