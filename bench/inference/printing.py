@@ -56,12 +56,12 @@ def print_survey(survey: "Survey") -> None:
         "other columns": list(map(_part_of_others, rows)),
         "delay": [delay(each.verdict.lag, each.recording) * each.verdict.decided for each in rows],
         "probability": [percent(p) if math.isfinite(p := each.verdict.probability) else "" for each in rows],
-        "corrected p": [_number(each.verdict.p_value) for each in rows],
+        "corrected p": [_p_value(each.verdict.p_value) for each in rows],
         "samples": [f"{len(each.recording.series):,}" for each in rows],
     }
     _print_table(f"{label} on {len(answers):,} pair{'s' * (len(answers) > 1)}, with Holm's correction", cells, words=4)
     if hidden := len(answers) - len(rows):
-        _print(f"{hidden:,} pairs show no significant link, and are listed only with --json.")
+        _print(f"{hidden:,} other pairs show no significant link, and are listed only with --json.")
     if survey.conditioned:
         _print(
             "Each linked pair was judged given the other columns. An arrow may be indirect, or due to a hidden driver."
@@ -79,7 +79,9 @@ def print_discovery(discovery: Discovery) -> None:
     if graph.lag is not None:
         cells["delay"] = [delay(graph.lag[link], discovery.recording) for link in links]
     for header, values in (("strength", graph.strength), ("score", graph.score), ("p", graph.p_value)):
-        cells[header] = [] if values is None else [_number(values[link]) for link in links]
+        cells[header] = (
+            [] if values is None else [(_p_value if header == "p" else _number)(values[link]) for link in links]
+        )
     _print_table(discovery.title, cells, words=2)
     linked = {place for link in links for place in link}
     if links and graph.edges is not None and len(linked) < len(names):
@@ -93,8 +95,9 @@ def _print_verdicts(answer: Answer) -> None:
     (x, y), verdicts = answer.names, answer.verdicts
     short = answer.names if len(x + y) <= _MAX_NAMES else ("x", "y")
     cells = {"method": list(verdicts), "verdict": [_in_words(answer, label, short) for label in verdicts]}
-    for header, name in {"confidence": "", "forward": "", "backward": "", "p": "p_value"}.items():
-        cells[header] = [_number(getattr(verdict, name or header)) for verdict in verdicts.values()]
+    for name in ("confidence", "forward", "backward"):
+        cells[name] = [_number(getattr(verdict, name)) for verdict in verdicts.values()]
+    cells["p"] = [_p_value(verdict.p_value) for verdict in verdicts.values()]
     console().print()
     _print_table(f"Forward is {x} → {y}{', or x → y' * (short != answer.names)}.", cells, words=2)
     if sides := disagreement(answer):
@@ -137,6 +140,10 @@ def _surety(answer: Answer) -> float:
 
 def _number(value: float) -> str:
     return "" if math.isnan(value) else f"{value:.3g}"
+
+
+def _p_value(value: float) -> str:
+    return "<1e-300" if value < 1e-300 else _number(value)
 
 
 def _print(sentence: str) -> None:

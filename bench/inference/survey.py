@@ -36,8 +36,13 @@ class Survey:
     def notes(self) -> list[str]:
         """What was done to the file. Each pair has its own gaps, so only the most frequent notes are kept."""
         counts = Counter(note for answer in self.answers for note in answer.notes)
+        untested = [
+            f"{' and '.join(answer.names)} could not be judged. {answer.verdict.note}"
+            for answer in self.answers
+            if math.isnan(answer.verdict.p_value) and answer.verdict.note
+        ]
         notes = []
-        for kind in ([note for note, _ in counts.most_common()], self.skipped):
+        for kind in ([note for note, _ in counts.most_common()], untested + self.skipped):
             more = len(kind) - _MAX_NOTES
             notes += kind[:_MAX_NOTES] + [f"There are {more:,} more notes of this kind."] * (more > 0)
         return notes
@@ -83,7 +88,9 @@ def survey(reader: PairReader, choice: Choice, offered: Sequence[int]) -> Survey
         # A common driver is named because the link goes once it is controlled for, so there the first test counts.
         if not (pair in linked if verdict.relation == "common" else p_value < LEVEL):
             verdict = _withdrawn(verdict)
-        answer.verdicts[choice.label] = replace(verdict, p_value=p_value)
+        if not math.isnan(answer.verdict.p_value):
+            verdict = replace(verdict, p_value=p_value)
+        answer.verdicts[choice.label] = verdict
     return Survey(list(answers.values()), conditioned, skipped)
 
 

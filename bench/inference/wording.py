@@ -104,7 +104,8 @@ def _certainty(answer: Answer) -> list[str]:
         )
         if leader.method.fitted:
             sentences.append("That figure was learned on other systems, and holds as far as yours is like them.")
-    if math.isfinite(verdict.p_value):
+    # A graph method's p-value is that of a path, which says nothing for or against a common driver.
+    if math.isfinite(verdict.p_value) and not (isinstance(leader.method, GraphMethod) and verdict.relation == "common"):
         p_value = "under 0.001" if verdict.p_value < 0.001 else f"{verdict.p_value:.2g}"
         opening = f"With {listing(names)} controlled for, the" if (names := answer.named("controlled")) else "The"
         sentences.append(f"{opening} p-value of a link is {p_value}.")
@@ -114,23 +115,26 @@ def _certainty(answer: Answer) -> list[str]:
 def _other_columns(answer: Answer) -> list[str]:
     leader, (cause, effect), sentences = answer.leader, _cause_and_effect(answer), []
     # A method with no lean at all has refused the pair.
-    if not (leader and answer.verdict.confidence):
+    if leader and not answer.verdict.confidence:
         return []
     offered = answer.recording.names[2:]
     if not offered:
         return ["Nothing was controlled for."]
-    if not takes_others(leader):
-        return [f"{leader.label} judges two series alone, so it did not control for {listing(offered, 'or')}."]
+    if alone := [each.label for each in ([leader] if leader else answer.choices) if not takes_others(each)]:
+        judge = "judge two series alone, so they" if len(alone) > 1 else "judges two series alone, so it"
+        return [f"{listing(alone)} {judge} did not control for {listing(offered, 'or')}."]
+    if not leader:
+        return [f"Each method was given {listing(offered)}."]
+    mediator = answer.named("mediator")
+    indirect = [f"The link appears to be indirect: {cause} → {name} → {effect}." for name in mediator]
+    indirect *= answer.verdict.decided
     if isinstance(leader.method, GraphMethod):
-        return [
-            f"The pair was judged within one network with {listing(offered)}. A path through them counts as a link."
-        ]
+        return [f"The pair was judged within one network with {listing(offered)}.", *indirect]
     if controlled := answer.named("controlled"):
         sentences.append(f"{listing(controlled)} {'were' if len(controlled) > 1 else 'was'} controlled for.")
     if (driver := answer.named("driver")) and len(controlled) > 1:
         sentences.append(f"Of these, {driver[0]} explains the most of the link.")
-    if (mediator := answer.named("mediator")) and answer.verdict.direction != "undecided":
-        sentences.append(f"The link appears to be indirect: {cause} → {mediator[0]} → {effect}.")
+    sentences += indirect
     if colliders := answer.named("collider"):
         were = "were left out as likely effects" if len(colliders) > 1 else "was left out as a likely effect"
         sentences.append(f"{listing(colliders)} {were} of both, since controlling for such a column creates a link.")
@@ -143,11 +147,11 @@ def _not_excluded(answer: Answer) -> list[str]:
     verdict, (cause, effect) = answer.verdict, _cause_and_effect(answer)
     hidden = (
         "A driver of both that is not among these columns, or is measured poorly, could give the same picture."
-        if answer.others
+        if answer.others or (len(answer.recording.names) > 2 and all(map(takes_others, answer.choices)))
         else "Two series alone never exclude a hidden driver of both."
     )
     if verdict.direction != "undecided":
-        shown = f"{effect} behaves like a response to {cause}" if verdict.lag == 0 else f"{cause} leads {effect}"
+        shown = f"{cause} leads {effect}" if verdict.lag > 0 else f"{effect} behaves like a response to {cause}"
         return [hidden, f"So the answer is that {shown}, and not that changing {cause} would change {effect}."]
     return {
         "both": [hidden],

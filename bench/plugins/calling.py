@@ -10,6 +10,7 @@ import numpy as np
 
 from ..contract import Array, Breaks, Graph, GraphMethod, Method, Network, Pair, Record, Verdict
 from ..contract.validation import as_graph, as_verdict, private_copy
+from ..contract.verdicts import ARROWS
 from ..errors import InputError
 
 
@@ -163,11 +164,18 @@ def verdict_from(graph: Graph) -> Verdict:
     if graph.edges is None:
         return Verdict(confidence, forward, backward, p_value=p_value, note=graph.note, lag=lag)
     leads = _strongest_paths(graph.edges)
+    drives_both = leads[2:, 0] & leads[2:, 1]
     if leads[0, 1] == leads[1, 0]:
-        relation = "both" if leads[0, 1] else "common" if (leads[2:, 0] & leads[2:, 1]).any() else "none"
+        relation = "both" if leads[0, 1] else "common" if drives_both.any() else "none"
     else:
         relation = "unclear" if not (confidence and leads[link]) else "x->y" if confidence > 0 else "y->x"
-    return Verdict(confidence, forward, backward, p_value=p_value, note=graph.note, relation=relation, lag=lag)
+    details = {}
+    if relation == "common":
+        # The driver with the most direct links to the two is the nearest.
+        details["driver"] = float(np.argmax(drives_both * (1 + graph.edges[2:, :2].sum(axis=1))))
+    elif relation in ARROWS and not graph.edges[link]:
+        details["mediator"] = float(np.argmax(graph.edges[link[0], 2:] & leads[2:, link[1]]))
+    return Verdict(confidence, forward, backward, True, p_value, graph.note, details, relation=relation, lag=lag)
 
 
 def _strongest_paths(links: np.ndarray) -> np.ndarray:

@@ -131,6 +131,7 @@ def test_the_sentences_follow_the_arrow_and_claim_only_a_lead():
     instant = told(":lag=0")
     assert "within the same sample (1 day)" in instant
     assert "leads" not in instant
+    assert "flow behaves like a response to rain" in run("infer", river()[["rain", "flow"]], "--methods", "bare").stdout
 
 
 @pytest.mark.parametrize(
@@ -162,6 +163,8 @@ def test_the_other_columns_are_passed_and_named():
     )
     alone = run("infer", river(), "--x", "rain", "--y", "flow", "--given", "wind", "--methods", "bare").stdout
     assert "did not control for wind" in alone
+    alone = run("infer", river(), "--x", "rain", "--y", "flow", "--given", "wind", "--methods", "bare,lead").stdout
+    assert "bare and lead judge two series alone, so they did not control for wind" in alone
 
 
 def test_methods_that_disagree_or_fail_give_no_arrow():
@@ -219,6 +222,13 @@ def test_all_pairs_corrects_for_their_number():
     files = [pd.DataFrame(noise(20, 50, seed).T).add_prefix("s") for seed in range(5)]
     assert sum("→" in run("infer", each, "--all-pairs", "--methods", "lead").stdout for each in files) <= 2
     assert "gives no p-value" in run("infer", river(), "--all-pairs", "--methods", "bare").stderr
+
+
+def test_all_pairs_says_why_a_pair_has_no_p_value():
+    table = river()[["wind"]].assign(knots=lambda each: 1.94 * each["wind"])
+    found = json.loads(run("infer", table, "--all-pairs", "--json").stdout)
+    assert found["pairs"][0]["verdicts"]["auto"]["p_value"] is None
+    assert found["notes"][0].startswith("wind and knots could not be judged. The two series are the same")
 
 
 def test_all_pairs_gives_the_same_on_several_cores_and_each_pair_keeps_its_own_rows(monkeypatch):

@@ -112,16 +112,25 @@ def test_the_time_limit_holds_for_each_link_of_a_pair_method():
 
 
 @pytest.mark.parametrize(
-    ("edges", "relation"),
-    [("01", "x->y"), ("01 10", "both"), ("20 21", "common"), ("02 12", "none"), ("12 20", "y->x"), ("", "none")],
+    ("edges", "relation", "details"),
+    [
+        ("01", "x->y", {}),
+        ("01 10", "both", {}),
+        ("20 21", "common", {"driver": 0}),
+        ("23 30 31", "common", {"driver": 1}),
+        ("02 12", "none", {}),
+        ("12 13 30", "y->x", {"mediator": 1}),
+        ("", "none", {}),
+    ],
 )
-def test_a_graph_method_names_a_pairs_relation(edges, relation):
-    called = np.zeros((3, 3))
+def test_a_graph_method_names_a_pairs_relation(edges, relation, details):
+    called = np.zeros((4, 4))
     for cause, effect in edges.split():
         called[int(cause), int(effect)] = 1
     method = bench.GraphMethod("fixed", lambda series: bench.Graph(called, called))
-    x, y, z = np.random.default_rng(0).random((3, 20))
-    assert bench.infer(x, y, method, given=z).relation == relation
+    x, y, *others = np.random.default_rng(0).random((4, 20))
+    verdict = bench.infer(x, y, method, given=others)
+    assert (verdict.relation, verdict.details) == (relation, details)
 
 
 @pytest.mark.filterwarnings("ignore:y_pred contains")
