@@ -53,7 +53,8 @@ def export(
     from ..exchange import causeme
 
     selection = {"datasets": datasets, "trials": trials, "seed": seed, "vary": parse_vary(vary)}
-    click.echo(f"Wrote {len(causeme.export(selection, out, plugins)):,} experiments to {out}")
+    count = len(causeme.export(selection, out, plugins))
+    click.echo(f"Wrote {count:,} experiment{'s' * (count != 1)} to {out}")
 
 
 @causeme.command()

@@ -2,6 +2,7 @@
 
 import click
 
+from ..errors import InputError
 from .options import plugin_option
 
 
@@ -46,6 +47,8 @@ def report(
       bench report study.nc --by snr_db --differences --out tables.tex
       bench report study.nc more.nc --out report.html
     """
+    if figure != "map" and not out:
+        raise InputError(f"A figure needs a file. Add --out {figure}.pdf, or a name that ends in .png or .svg.")
     from ..cube.merging import merge
     from ..cube.storage import load
     from ..report.content import Report

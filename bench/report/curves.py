@@ -125,7 +125,7 @@ def accuracy_time(cube: xr.Dataset, metric: str | None = None) -> Figure:
     chosen, labels = scorer.metric(metric), best_first(scorer, scorer.metric())
     board = scores(scorer, chosen).loc[labels]
     figure, axes = _figure(
-        labels, f"{capitalised(chosen.heading)} for the time", "milliseconds for a trial", f"{chosen.heading}, %"
+        labels, f"{capitalised(chosen.heading)} against time", "milliseconds for a trial", f"{chosen.heading}, %"
     )
     for index, (label, row) in enumerate(board.iterrows()):
         look = _look(index) | {"linestyle": "none", "markersize": 6}
@@ -133,6 +133,9 @@ def accuracy_time(cube: xr.Dataset, metric: str | None = None) -> Figure:
         axes.plot(1e3 * row["seconds"], 100 * row[chosen.name], **look, label=literal(label))
     if board[["seconds", chosen.name]].notna().all(axis=1).any():
         axes.set_xscale("log")
+        if np.ptp(np.log10(axes.get_xlim())) < 2.5:
+            axes.xaxis.set_major_locator(matplotlib.ticker.LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set(major_formatter="{x:g}", minor_formatter=matplotlib.ticker.NullFormatter())
     figure.legend(loc="outside lower center", ncols=2, fontsize=8)
     return figure
 

@@ -11,7 +11,7 @@ import xarray as xr
 
 from ..errors import InputError, unknown
 from ..folders import StrPath, atomic
-from ..scoring.leaderboard import comparisons, ranked_by
+from ..scoring.leaderboard import ranked_by
 from . import tables
 from .content import Report
 from .latex import latex
@@ -106,13 +106,13 @@ def _csv(report: Report) -> str:
     parts = []
     for board in report.boards:
         if report.with_differences:
-            parts.append(comparisons(board.cube, board.metric.name).assign(metric=board.metric.name))
+            parts.append(board.tests.assign(metric=board.metric.name))
         else:
             overall = board.scores.reset_index().assign(**dict.fromkeys(report.by, ""))
             blocks = ranked_by(board.scorer, report.by, board.metric).reset_index()
             blocks[report.by] = blocks[report.by].map(tables.value_text)
             parts += [overall[[*report.by, "method", *board.scores]], blocks]
-    # A spreadtable would take some names for formulas.
+    # A spreadsheet would take some names for formulas.
     table = pd.concat(parts).replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
     return table.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 

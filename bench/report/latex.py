@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -41,8 +42,11 @@ def latex(report: Report) -> str:
 
 def _floats(table: TextTable, notes: list[str]) -> Iterator[str]:
     label = re.sub(r"[^a-z0-9]+", "-", table.title.rpartition(", in ")[0].lower())
-    # A heading may break after any hyphen or colon.
-    table = replace(table, headers=[re.sub(r"(?<=[-:])(?=\w)", " ", heading) for heading in table.headers])
+    headers = [heading.replace(" → ", "→") for heading in table.headers]
+    table = replace(table, headers=headers)
+    if len(list(table.fitted(_WIDTH, _GAPS[0], _column_width))) > 1:
+        # In a wide table, a heading may break after any hyphen or colon too.
+        table = replace(table, headers=[re.sub(r"(?<=[-:])(?=\w)", " ", heading) for heading in headers])
     # The columns move closer together if that saves a part.
     wide, gap = min(
         ((list(table.fitted(_WIDTH, gap, _column_width)), gap) for gap in _GAPS), key=lambda each: len(each[0])
@@ -97,4 +101,13 @@ def _width(words: str) -> float:
 
 
 def _plain(cell: str) -> str:
-    return "".join(_ESCAPES.get(letter, letter) for letter in " ".join(cell.split()) if letter.isprintable())
+    text = "".join(_ESCAPES.get(letter) or _greek(letter) for letter in " ".join(cell.split()) if letter.isprintable())
+    return re.sub(r"(?<!\S)-(?=\d)", "$-$", text)
+
+
+def _greek(letter: str) -> str:
+    """The command for a Greek letter, which pdflatex does not read as text. Any other letter stays as it is."""
+    if letter not in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ":
+        return letter
+    name = unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    return f"$\\{name.title() if letter.isupper() else name}$"

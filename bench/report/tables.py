@@ -120,10 +120,14 @@ class Board:
         headers = ["method", "truth", *(_RELATIONS.get(str(name), str(name)) for name in table)]
         return TextTable("Answers for each true relation, in percent", headers, rows, 2)
 
+    @cached_property
+    def tests(self) -> pd.DataFrame:
+        """The paired tests behind the ranks, in the leaderboard's order."""
+        tests = paired_tests(self.scorer, self.metric, list(self.scores["rank"].dropna().index), with_intervals=True)
+        return tests.sort_values(["better", "worse"], key=lambda column: column.map(self.order.index))
+
     def differences(self) -> TextTable:
         """Each two competing methods' difference."""
-        tests = paired_tests(self.scorer, self.metric, list(self.scores["rank"].dropna().index), with_intervals=True)
-        tests = tests.sort_values(["better", "worse"], key=lambda column: column.map(self.order.index))
         rows = [
             [
                 better,
@@ -132,7 +136,7 @@ class Board:
                 f"{100 * low:.1f} to {100 * high:.1f}",
                 f"{p:.2g}" if p >= 1e-4 else "<0.0001",
             ]
-            for better, worse, gap, p, low, high in tests.to_numpy()
+            for better, worse, gap, p, low, high in self.tests.to_numpy()
         ]
         headers = ["better", "worse", "difference", "95% interval", "corrected p"]
         return TextTable(f"Differences in {self.metric.heading}, in points", headers, rows, 2)

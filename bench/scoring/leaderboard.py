@@ -129,6 +129,7 @@ def comparisons(cube: xr.Dataset, metric: str | None = None) -> pd.DataFrame:
     pandas.DataFrame
         The `better` and the `worse` method, the `difference` in the better one's favour, the paired test's
         `p_value` after Holm's correction for all rows, and the difference's own 95% interval, `low` to `high`.
+        Controls have rows too. A report leaves those out, and so corrects for fewer.
     """
     scorer = Scorer(restored(cube))
     return paired_tests(scorer, scorer.metric(metric), scorer.labels, with_intervals=True)

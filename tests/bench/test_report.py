@@ -60,6 +60,18 @@ def test_an_unknown_format_is_refused():
     result = command("report", STORED_CUBE, "--out", "report.docx")
     assert result.exit_code == 2
     assert ".html" in result.stderr
+    assert "--out power.pdf" in command("report", STORED_CUBE, "--figure", "power").stderr
+
+
+def test_the_differences_are_the_same_in_every_format():
+    command("report", STORED_CUBE, "--differences", "--out=r.csv", "--out=r.md")
+    rows = list(csv.DictReader(Path("r.csv").read_text().splitlines()))
+    shown = Path("r.md").read_text("utf-8").partition("## Differences")[2].split("\n\n")[1].splitlines()[2:]
+    cells = [line.strip("| ").split(" | ") for line in shown]
+    assert [[row["better"], row["worse"]] for row in rows] == [each[:2] for each in cells]
+    assert [max(float(row["p_value"]), 1e-4) for row in rows] == pytest.approx(
+        [float(each[-1].removeprefix("&lt;")) for each in cells], rel=0.05
+    )
 
 
 def test_the_figures_are_functions_of_the_cube():
@@ -103,7 +115,7 @@ def test_the_latex_fits_an_article():
     if not shutil.which("pdflatex") or subprocess.run(["kpsewhich", "booktabs.sty"], capture_output=True).returncode:
         pytest.skip("pdflatex with booktabs is not installed")
     cube = bench.load(STORED_CUBE)
-    labels = [f"granger-reversed:max_lag={lag}:lag={lag}"[: 8 + 3 * lag] for lag in range(12)]
+    labels = [f"λΩanger-reversed:max_lag={lag}:lag={lag}"[: 8 + 3 * lag] for lag in range(12)]
     bench.write_report(
         cube.isel(method_name=[0, 1, 3] * 4).assign_coords(method_name=labels), "t.tex", differences=True
     )
