@@ -66,9 +66,12 @@ def discover(
         raise
     except Exception as error:
         raise click.ClickException(printable(f"{choice.label} failed. {describe(error)}")) from error
-    if as_json:
-        printing.print_json(found.as_json(), found.notes)
-    else:
-        printing.print_discovery(found)
-    if plot:
-        style.save_figure(network_figure(found), plot)
+    try:
+        if as_json:
+            printing.print_json(found.as_json(), found.notes)
+        else:
+            printing.print_discovery(found)
+    finally:
+        # A pipe into `head` ends the printing early.
+        if plot:
+            style.save_figure(network_figure(found), plot)

@@ -80,12 +80,15 @@ def infer(
     choices = choices if details or as_json else choices[:1]
     given = given or (() if any(map(answers.takes_others, choices)) else ("none",))
     answer = answers.ask(read_pair(files, x, y, options, given), choices)
-    if as_json:
-        printing.print_json(answer.as_json() | {"summary": wording.summary(answer)}, answer.notes)
-    else:
-        printing.print_answer(answer, details)
-    if plot:
-        style.save_figure(answer_figure(answer, registry), plot)
+    try:
+        if as_json:
+            printing.print_json(answer.as_json() | {"summary": wording.summary(answer)}, answer.notes)
+        else:
+            printing.print_answer(answer, details)
+    finally:
+        # A pipe into `head` ends the printing early.
+        if plot:
+            style.save_figure(answer_figure(answer, registry), plot)
     if answer.failed:
         raise SystemExit(1)
 

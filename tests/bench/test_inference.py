@@ -384,3 +384,10 @@ def test_the_manual_shows_real_output(page):
     assert examples
     for line, shown in examples:
         assert words(command(*line.split()).stdout) == words(shown)
+
+
+@pytest.mark.parametrize(("verb", "option"), [("infer", "--methods=bare"), ("discover", "--method=everything")])
+def test_a_closed_pipe_does_not_cost_the_plot(verb, option, monkeypatch):
+    monkeypatch.setattr("bench.inference.printing.console", lambda: sys.exit(1))
+    run(verb, river()[["rain", "soil"]], option, "--plot", "plot.svg")
+    assert "soil" in drawn_text("plot.svg")
