@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import xarray as xr
 
-from ..cube.schema import METHOD, Relation
-from ..cube.views import attempted, cells, labels, provenance, restored, true_relations
+from ..cube.schema import METHOD, TRIAL
+from ..cube.views import attempted, cells, labels, provenance, restored
 from ..scoring.metrics import Scorer
 from ..scoring.shortcuts import shortcuts
 from .tables import Board, TextTable, percent
@@ -41,15 +41,9 @@ class Report:
         self._footnotes: dict[str, str] = {}
         marks, whole = {label: self._marks_of(label) for label in labels(cube)}, Scorer(cube)
         asked = whole.metric(metric)
-        networks = (true_relations(cube) == Relation.NETWORK).any(axis=1)
-        scorers = {"Overall": whole}
-        if networks.any() and not networks.all():
-            tried = np.count_nonzero(whole.attempted, axis=2)
-            scorers = {
-                title: Scorer(cube.isel({"condition": part, METHOD: tried[:, part].any(axis=1)}))
-                for title, part in {"Pairs": ~networks, "Networks": networks}.items()
-                if tried[:, part].any()
-            } or scorers
+        kinds, scorers = {"Pairs": ~whole.networks, "Networks": whole.networks}, {"Overall": whole}
+        if all(map(whole.has, kinds.values())):
+            scorers = {title: Scorer(_part(whole, marked)) for title, marked in kinds.items()}
         self.boards = [
             Board(
                 scorer, asked if metric and np.isfinite(scorer.values(asked)).any() else scorer.metric(), marks, title
@@ -112,3 +106,13 @@ class Report:
         if fitted := method.get("fitted"):
             notes.insert(0, ("*" * (1 + sum("*" in mark for mark in self._footnotes.values())), fitted))
         return "".join(f" {self._footnotes.setdefault(text, mark)}" for mark, text in notes)
+
+
+def _part(scorer: Scorer, marked: np.ndarray) -> xr.Dataset:
+    """The trials that `marked` marks, with the methods that were tried on them."""
+    tried = scorer.attempted & marked
+    conditions = tried.any(axis=(0, 2))
+    part = scorer.cube.isel({"condition": conditions, METHOD: tried.any(axis=(1, 2))})
+    # One recorded system may have both pairs and networks.
+    is_mixed = (scorer.attempted & ~marked)[:, conditions].any()
+    return restored(part.where(xr.DataArray(marked[conditions], dims=TRIAL))) if is_mixed else part

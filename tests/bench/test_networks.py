@@ -12,6 +12,7 @@ from support import command, failed_checks, notes
 
 import bench
 from bench.plugins.calling import as_pairs
+from bench.report.content import Report
 from bench.scoring.graphs import _scores
 from bench.scoring.uncertainty import bootstrap_interval
 
@@ -100,6 +101,17 @@ def test_pairs_and_networks_share_a_cube_and_a_report():
     assert (
         command("report", "cube.nc", *(f"--out=r.{end}" for end in ("html", "md", "tex", "csv", "png"))).exit_code == 0
     )
+
+
+def test_a_system_with_both_pairs_and_networks_is_ranked_on_each_apart():
+    def records():
+        network = chain(np.random.default_rng(0), n=1000)
+        return [network, bench.Pair(*network.channels[:2]), bench.Pair(*network.channels[1::-1])]
+
+    report = Report(bench.run(CORRELATION, bench.Recorded("site", records), jobs=1))
+    found = [(board.title, board.metric.name, board.scores[board.metric.name].item()) for board in report.boards]
+    assert found == [("Pairs", "accuracy", 0.5), ("Networks", "auroc", 1)]
+    assert not any(map(report.notices, report.boards))
 
 
 def test_the_time_limit_holds_for_each_link_of_a_pair_method():
