@@ -20,8 +20,9 @@ from ..lagged import Lagged
 from ..link import Link
 from ..stretches import Stretches
 from ..whitening import innovations_of
+from .nonlinear import bends
 from .pair import assess
-from .response import MAX_ORDER, bends, delayed, order_for, without_response
+from .response import MAX_ORDER, delayed, order_for, without_response
 from .timing import excess_of, peak_lag
 
 # Columns are ranked on this many samples and lags. So many of the best are looked at, and so many controlled for.

@@ -8,7 +8,7 @@ from bench import Array
 from ..common import refusal, standardised
 from ..link import SHORTEST, Link
 from ..stretches import Indices, Stretches
-from . import scatter, shape, timing
+from . import nonlinear, scatter, shape, timing
 from .cues import Cues, soft
 from .weighing import Odds, weigh
 
@@ -49,7 +49,12 @@ def gather(x: Array, y: Array, link: Link) -> Cues:
     """The cues of two standardised series."""
     cues = Cues(context={"length": math.log(min(len(x), 20_000)), "link": soft(-math.log(max(link.p_value, 1e-6)))})
     delay = timing.time_order(link, cues)
+    (first, second, left), aligned = link.damped_innovations, link.stretches.aligned(x, y, delay)
     shape.parsimony(link, cues)
-    shape.spectra(link, delay, cues)
-    scatter.asymmetries(*link.stretches.aligned(x, y, delay)[:2], cues)
+    shape.spectra(*link.stretches.aligned(link.x, link.y, delay), cues)
+    nonlinear.sizes(link, cues)
+    # The regressions reach a short delay by themselves, and then see the time order too.
+    nonlinear.curves(*(aligned if abs(delay) > 2 else (x, y, link.stretches)), cues)
+    scatter.asymmetries(*aligned[:2], cues)
+    scatter.shocks(*left.aligned(first, second, delay)[:2], cues)
     return cues

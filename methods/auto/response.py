@@ -13,6 +13,7 @@ from ..common import SIGNIFICANCE, standardised
 from ..lagged import Lagged
 from ..link import Finding, Link
 from ..stretches import Stretches
+from .nonlinear import bends
 
 MAX_ORDER = 16
 _RIDGE = 1e-7
@@ -42,12 +43,6 @@ def lag_and_sign(link: Link, direction: int) -> tuple[float, float]:
 def delayed(series: Array, lag: int, stretches: Stretches) -> Array:
     """A standardised series `lag` samples late, and at its mean where its stretch does not reach back so far."""
     return standardised(np.roll(series, lag) * (stretches.positions >= lag)) if lag > 0 else series
-
-
-def bends(series: Array) -> list[Array]:
-    """Three functions of a standardised series. With the series itself, they make most smooth curves."""
-    squares = np.minimum(series * series, 25)
-    return [standardised(each) for each in (squares, np.tanh(series / 1.5), np.sqrt(squares + 0.25))]
 
 
 def without_response(target: Array, sources: Sequence[Array], stretches: Stretches) -> Array:

@@ -1,4 +1,4 @@
-"""Cues from time order: who leads, on two time scales, linearly and not."""
+"""Cues from time order: who leads, on two time scales."""
 
 import math
 
@@ -9,22 +9,23 @@ from bench import Array
 from ..common import standardised
 from ..dependence import Dependence, dependence
 from ..granger import SAMPLES_PER_LAG, FTest, both_tests
-from ..lagged import LaggedPair, lagged_products
+from ..lagged import LaggedPair
 from ..link import SHORTEST, Link
 from ..stretches import Stretches
 from ..whitening import FAINT_RIDGE, whitened
 from .cues import Cues, soft
 
 _MAX_LAG = 24
+_BANDS = (1, 2), (2, 4), (4, 9), (25, 73)
 
 
 def time_order(link: Link, cues: Cues) -> int:
     """Enter the cues. Returns the lag of the strongest dependence."""
-    _innovations(link.damped, "", cues)
-    _innovations(link.white, "_white", cues)
+    for suffix, found in (("", link.damped), ("_white", link.white)):
+        _innovations(found, suffix, cues)
+        _by_lag(found.scores, suffix, cues)
     _granger(link.x, link.y, link.stretches, cues)
     _slowly(link, cues)
-    _nonlinear(*link.innovations, cues)
     return _profile(link.white.scores, len(link.x), cues)
 
 
@@ -44,21 +45,31 @@ def _innovations(found: Dependence, suffix: str, cues: Cues) -> None:
     cues.compare(f"order_sure{suffix}", soft(-found.ahead.log_p), soft(-found.behind.log_p))
 
 
+def _by_lag(scores: Array, suffix: str, cues: Cues) -> None:
+    """The dependence in bands of lags, and whether that at the first lag has the sign of the strongest."""
+    reach = len(scores) // 2
+    highest, padded = scores[reach + peak_lag(scores)], np.pad(scores, _BANDS[-1][1])
+
+    def one_way(step: int) -> dict[str, float]:
+        side = padded[_BANDS[-1][1] + reach :: step]
+        energies = {f"order_lags_{low}{suffix}": math.log(np.mean(side[low:high] ** 2) + 0.7) for low, high in _BANDS}
+        return energies | {f"order_next{suffix}": soft(4 * np.sign(highest) * side[1] / (abs(highest) + 1))}
+
+    cues.compare_all(one_way(1), one_way(-1))
+    cues.context[f"order_lag_0{suffix}"] = math.log(scores[reach] ** 2 + 0.7)
+
+
 def _profile(scores: Array, n: int, cues: Cues) -> int:
     """The shape of the cross-correlation. A response sets in sharply and dies away, wherever the clock puts it."""
     reach, excess, peak = len(scores) // 2, excess_of(scores), peak_lag(scores)
     padded, top = np.pad(scores, 16), abs(scores[reach + peak]) + 1
 
     def one_way(step: int) -> dict[str, float]:
-        centre, side = scores[reach], padded[16 + reach + step :: step]
+        side = padded[16 + reach + step :: step]
         highest, after = np.sign(scores[reach + peak]), padded[16 + reach + peak + step :: step]
         return {
-            "order_next": soft(abs(side[0])),
-            "order_echo": soft(side[:2].sum() * math.tanh(centre / 3)),
             "order_sum": soft(abs(side[:16].sum()) / 4),
-            "response_next": soft(5 * highest * after[0] / top),
             "response_soon": soft(5 * highest * after[1:4].sum() / top),
-            "response_tail": math.log(np.mean(after[:6] ** 2) + 0.5),
         }
 
     cues.compare_all(one_way(1), one_way(-1))
@@ -69,11 +80,7 @@ def _profile(scores: Array, n: int, cues: Cues) -> int:
     offsets = lags - share @ lags
     width = math.sqrt(share @ offsets**2 + 0.1)
     cues.signed |= {"order_peak": soft(peak), "response_decay": -soft(10 * float(share @ np.tanh(offsets / width)))}
-    cues.context |= {
-        "response_width": math.log(width),
-        "response_height": math.log(top / math.sqrt(n)),
-        "order_peak": soft(abs(peak)),
-    }
+    cues.context |= {"response_height": math.log(top / math.sqrt(n)), "order_peak": soft(abs(peak))}
     return peak
 
 
@@ -92,12 +99,9 @@ def _granger(x: Array, y: Array, stretches: Stretches, cues: Cues) -> None:
     cues.compare(
         "order_reversed", *(soft(len(x) * (a.gain - b.gain) / 10) for a, b in zip(tests, mirrored, strict=True))
     )
-    # What is left of each series given both pasts, and given the other's present too.
-    factor = pair.factor(pair.max_lag)[-2:, -2:] ** 2 / len(x)
-    left = factor.sum(axis=0)
-    cues.compare("spectrum_predictable", -math.log(left[1]), -math.log(left[0]))
-    cues.context["order_memory"] = math.log(order)
-    cues.context["order_same_sample"] = math.log(math.log(left[1] / factor[1, 1]) + 1e-3)
+    # What is left of y given both pasts, without and with the present of x.
+    left = pair.factor(pair.max_lag)[-2:, -1] ** 2
+    cues.context["order_same_sample"] = math.log(math.log(left.sum() / left[1]) + 1e-3)
 
 
 def _significance(test: FTest) -> float:
@@ -114,13 +118,3 @@ def _slowly(link: Link, cues: Cues) -> None:
     _innovations(dependence(*whitened(x, y, stretches)), "_slow", cues)
     pair = _pasts(x, y, stretches)
     cues.compare("order_granger_slow", *map(_significance, both_tests(pair, min(3, pair.max_lag))[:2]))
-
-
-def _nonlinear(x: Array, y: Array, stretches: Stretches, cues: Cues) -> None:
-    """Dependence on the size of an innovation, which correlation does not see."""
-    n, reach = len(x), min(12, stretches.max_lag(4))
-    signs = [stretches.spaced(standardised(np.tanh(each)), reach) for each in (x, y)]
-    sizes = [stretches.spaced(standardised(np.minimum(np.abs(each), 3)), reach) for each in (x, y)]
-    for name, first, second in (("square", sizes, signs), ("spread", signs, sizes)):
-        ahead, behind = (np.mean(lagged_products(second[1 - side], first[side], reach)[1:] ** 2) / n for side in (0, 1))
-        cues.signed[f"nonlinear_{name}"] = math.log((ahead + 0.3) / (behind + 0.3))

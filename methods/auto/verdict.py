@@ -23,8 +23,7 @@ _EVEN_SHARE = 0.4
 # For each kind of cue: its name, and what it means when the answer rests on it.
 _KINDS = {
     "order": ("time order", "changes in the cause come before changes in the effect"),
-    "sided": ("the response's onset", "nothing of the response comes before its cause"),
-    "nonlinear": ("nonlinear time order", "the effect follows the size of the cause's changes"),
+    "nonlinear": ("the curve of the response", "the effect follows a curve of the cause better than the reverse"),
     "spectrum": ("the spectra", "the effect's looks like the cause's after an unrelated filter"),
     "response": ("the response's shape", "it is more natural in this direction than in the other"),
     "static": ("the scatter of the values", "only in this direction is the noise independent of the input"),

@@ -29,7 +29,7 @@ def economies(rng: Generator, n: int) -> Series:
     """Vector autoregressions with a link each way, often of unequal strength."""
     own = [roots(rng, rng.integers(3), 0.05, 0.9) for _ in range(2)]
     links, strength = [], between(rng, 0.3, 1)
-    for size in (strength, strength * between(rng, 0.2, 1)):
+    for size in (strength, strength * between(rng, 0.12, 1)):
         taps = rng.standard_normal(int(between(rng, 1, 7)))
         links.append(
             np.r_[

@@ -11,7 +11,7 @@ from .parts import Series, between, chance, lagging, noise, ringing, season, sho
 
 
 def oddities(rng: Generator, n: int) -> Series:
-    """Two independent noises with one trait in common: a grid, an envelope, a cycle, a few events or a passband."""
+    """Two independent noises with one trait in common: a grid, an envelope, a cycle or sweep, events or a passband."""
     times, size, period = np.arange(n), between(rng, 1, 30), between(rng, 4, max(5, min(100, n / 5)))
     grid, envelope = times[:: int(period)], np.exp(rng.uniform(0.5, 1.5) * slow(rng, n, n * between(rng, 0.02, 1)))
 
@@ -23,6 +23,7 @@ def oddities(rng: Generator, n: int) -> Series:
         lambda series: series[(times + rng.integers(int(period))) // int(period)],
         lambda series: series * envelope,
         lambda series: series + size * season(rng, n, period),
+        lambda series: series + size * np.sin(np.cumsum(np.linspace(*rng.uniform(0.02, 2, 2), n))),
         lambda series: series + events(),
         lambda series: series + np.cumsum(events()),
         lambda series: series / (np.abs(shocks(rng, n)) + 1e-4),

@@ -193,6 +193,9 @@ def ringing(rng: Generator, series: Array, period: float) -> Array:
 def measured(rng: Generator, series: Array, noisy: float) -> Array:
     """A series behind an imperfect sensor, which adds noise with the probability `noisy`."""
     n, spread = len(series), float(series.std()) or 1.0
+    if chance(rng, 0.1):
+        # No sensor is quite linear.
+        series = series + spread * rng.normal(0, 0.05) * np.minimum(((series - series.mean()) / spread) ** 2, 9)
     if chance(rng, noisy):
         series = series + spread * between(rng, 0.002, 0.7) * (shocks(rng, n) if chance(rng, 0.65) else noise(rng, n))
     if chance(rng, 0.03):
