@@ -20,9 +20,10 @@ from ..lagged import Lagged
 from ..link import Link
 from ..stretches import Stretches
 from ..whitening import innovations_of
+from .control import Column, Controlled
 from .nonlinear import bends
 from .pair import assess
-from .response import MAX_ORDER, delayed, order_for, without_response
+from .response import MAX_ORDER, delayed, order_for
 from .timing import excess_of, peak_lag
 
 # Columns are ranked on this many samples and lags. So many of the best are looked at, and so many controlled for.
@@ -35,15 +36,7 @@ _COPY, _ALIKE = 0.9, 0.7
 _CLEAR = 1.5
 # Three grades of a dependence, in standard errors.
 _FAINT, _SURE, _CERTAIN = 0.5, 1.5, 3.0
-
-
-@dataclass(frozen=True)
-class Column:
-    """A standardised column, its place among the others, and the lags after it at which x and y follow it most."""
-
-    index: int
-    values: Array
-    lags: tuple[int, int]
+_OUT_OF_PHASE = 4.0
 
 
 @dataclass
@@ -73,7 +66,13 @@ def roles_of(given: Array, x: Array, y: Array, link: Link) -> Roles:
             edges[other] = edges[other] or _advantage(column, other, (x, y)[1 - other], (x, y)[other], stretches)
         # A column that is much like one series must be far nearer to the other than that one is.
         alike = any(likeness[side] > _ALIKE and left >= EXPLAINS * edges[1 - side] for side in (0, 1))
-        if alike or not (plain and all(edges)):
+        if alike and all(edges) and share < 1:
+            # What a second record of one series leaves of the link is in phase with the rest.
+            rest = Controlled.of(x, y, [column], stretches)
+            alike = rest.out_of_phase(Link(rest.x, rest.y, rest.stretches)) < _OUT_OF_PHASE
+        # A column that comes clearly before both series is a copy of neither, and a driver if it leaves no link.
+        leading = plain and not left and any(edges) and min(_log_odds(column, x, y, stretches), default=0) > _CLEAR
+        if not leading and (alike or not (plain and all(edges))):
             doubtful += [column] * bool(max(likeness) < _COPY and share < 1)
         elif odds := _log_odds(column, x, y, stretches):
             follows = [each < -_CLEAR for each in odds]
@@ -107,18 +106,6 @@ def _together(columns: list[Column], drivers: list[Column], x: Array, y: Array, 
     if left >= min(EXPLAINS**2 * measure(0, 1, (2,), _SURE), *edges):
         return []
     return [each for each in columns if min(_log_odds(each, x, y, stretches), default=-math.inf) > -_CLEAR]
-
-
-def controlled(x: Array, y: Array, drivers: list[Column], stretches: Stretches) -> tuple[Array, Array, Stretches]:
-    """Both series without their responses to the drivers, on the scale that they had, and the stretches left."""
-    lead = order_for(stretches) // 2
-    first, second = (
-        without_response(
-            series, [delayed(each.values, each.lags[side] - lead, stretches) for each in drivers], stretches
-        )
-        for side, series in enumerate((x, y))
-    )
-    return first, second, stretches.trimmed(order_for(stretches))[1]
 
 
 def total_dependence(link: Link) -> float:

@@ -11,14 +11,15 @@ from ..common import SIGNIFICANCE, impartially, refusal, standardised
 from ..link import NO_LINK, SHORTEST
 from ..stretches import Indices, Stretches
 from . import others, response
+from .control import Controlled
 from .pair import MAX_SAMPLES, Assessment, assess
 
 # A relation is named if it is more probable than all the others together. An arrow also needs odds of 7 to 3 against
 # its reverse, since a wrong arrow does more harm than none.
 NAMED, ARROW_ODDS = 0.5, 7 / 3
 
-# Drivers that leave this share of the dependence make a further common driver neither more nor less likely.
-_EVEN_SHARE = 0.4
+# Once a pair's drivers are controlled for, a further hidden one keeps at least this share of its usual odds.
+_LEAST_DOUBT = 0.15
 
 # For each kind of cue: its name, and what it means when the answer rests on it.
 _KINDS = {
@@ -66,14 +67,11 @@ def _verdict(x: Array, y: Array, given: Array | None, stretches: Stretches, expl
         roles = others.roles_of(given, x, y, pair.link)
     chances, share = _chances(pair), 1.0
     if roles.drivers:
-        x, y, stretches = others.controlled(x, y, roles.drivers, stretches)
+        rest = Controlled.of(x, y, roles.drivers, stretches)
+        x, y, stretches = rest.x, rest.y, rest.stretches
         before, pair = others.total_dependence(pair.link), assess(standardised(x), standardised(y), stretches)
         share = float(np.clip(others.total_dependence(pair.link) / (before + 1e-9), 1e-2, 1))
-        chances = _chances(pair)
-        # The pair was linked, so no link now means that the drivers made it. A driver that is known only roughly
-        # leaves some of it, so the less is left, the likelier it is that the rest is theirs too.
-        chances["common"] = (chances["common"] + chances.pop("none")) * max(0.6, (_EVEN_SHARE / share) ** 1.5)
-        chances = {relation: chance / sum(chances.values()) for relation, chance in chances.items()}
+        chances = _given_drivers(_chances(pair), share, rest.out_of_phase(pair.link))
     relation = _relation(chances, pair.link.p_value < SIGNIFICANCE, "common" if roles.drivers else "none")
 
     lean = 1 if pair.odds.log_odds >= 0 else -1
@@ -117,6 +115,19 @@ def _verdict(x: Array, y: Array, given: Array | None, stretches: Stretches, expl
 def _chances(pair: Assessment) -> dict[str, float]:
     chances = {"x->y": pair.odds.arrow(1), "y->x": pair.odds.arrow(-1)}
     return chances | {relation: pair.odds.relations[relation] for relation in _NOTES}
+
+
+def _given_drivers(chances: dict[str, float], share: float, out_of_phase: float) -> dict[str, float]:
+    """The chances of a linked pair, from those of what is left of it without its drivers.
+
+    No link now means that the drivers made it. A driver that is known only roughly leaves some of it. That is the
+    likelier, the smaller the `share` of the dependence that is left, and the more it is in phase with the rest.
+    Beside a true link, such a remainder also looks like a weak way back.
+    """
+    doubt = max(_LEAST_DOUBT, math.exp(1 - 1.2 * math.asinh(out_of_phase)) / math.sqrt(share))
+    weights = {arrow: chances[arrow] for arrow in ("x->y", "y->x")}
+    weights |= {"both": chances["both"] / 2, "common": (chances["common"] + chances["none"]) * doubt}
+    return {relation: weight / sum(weights.values()) for relation, weight in weights.items()}
 
 
 def _relation(chances: dict[str, float], linked: bool, unlinked: str) -> str:

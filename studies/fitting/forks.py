@@ -49,6 +49,27 @@ def branches(rng: Generator, n: int) -> Series:
     return branch(), _later(rng, branch())
 
 
+def siblings(rng: Generator, n: int) -> Series:
+    """Two autoregressions with one input, which reaches each after a delay of its own."""
+    source = unit(filtered(1, [1, -rng.uniform(0.2, 0.97)], shocks(rng, n)) if chance(rng, 0.7) else noise(rng, n))
+    source = unit(bent(rng, source)) if chance(rng, 0.15) else source
+    gain, short = between(rng, 0.5, 3), chance(rng, 0.7)
+
+    def sibling() -> Array:
+        weights = np.r_[np.zeros(rng.integers(7)), rng.standard_normal(1 if short else rng.integers(1, 5))]
+        driven = gain * between(rng, 0.7, 1.4) * unit(filtered(weights, 1, source))
+        return filtered(1, [1, -rng.uniform(0, 0.9)], driven + shocks(rng, n))
+
+    return sibling(), sibling()
+
+
+def spokes(rng: Generator, n: int) -> Series:
+    """One source through two moving sums with arbitrary weights."""
+    source = bent(rng, noise(rng, n)) if chance(rng, 0.25) else noise(rng, n)
+    first, second = (_later(rng, filtered(rng.standard_normal(int(between(rng, 2, 20))), 1, source)) for _ in range(2))
+    return with_own_inputs(rng, first, second, 0.1, 1)
+
+
 def followers(rng: Generator, n: int) -> Series:
     """Two quantities that follow one slow driver, each with its own delay, curve, memory and ample scatter."""
     periods = PERIODS[rng.integers(len(PERIODS))]
@@ -103,4 +124,4 @@ def twins(rng: Generator, n: int) -> Series:
     return first, second
 
 
-FAMILIES = [branches, followers, neighbours, electrodes, twins]
+FAMILIES = [branches, siblings, spokes, followers, neighbours, electrodes, twins]

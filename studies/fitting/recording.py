@@ -73,9 +73,14 @@ def _strangers(rng: Generator, n: int) -> Series:
 _SHARES = {
     "markets": 3,
     "transports": 2,
-    "branches": 1.3,
-    "twins": 1.2,
-    "followers": 0.5,
+    "economies": 1.4,
+    "controllers": 1.2,
+    "exchanges": 1.2,
+    "branches": 0.7,
+    "siblings": 1.8,
+    "spokes": 0.8,
+    "twins": 0.9,
+    "followers": 0.3,
     "neighbours": 0.6,
     "electrodes": 0.4,
 }
@@ -83,7 +88,7 @@ _SHARES = {
 FAMILIES = [
     *(Family(each.__name__, "one_way", partial(_link, each), _SHARES.get(each.__name__, 1), 2600) for each in _FIELDS),
     Family("copies", "one_way", _copies, 1.8),
-    *(Family(each.__name__, "both", each, 1, 2600) for each in loops.FAMILIES),
+    *(Family(each.__name__, "both", each, _SHARES.get(each.__name__, 1), 2600) for each in loops.FAMILIES),
     *(Family(each.__name__, "common", partial(_fork, each), 0.04, 400) for each in _FIELDS),
     *(Family(each.__name__, "common", each, _SHARES[each.__name__], 3000) for each in forks.FAMILIES),
     Family("strangers", "none", _strangers, 4),
