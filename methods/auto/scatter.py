@@ -42,7 +42,7 @@ def shocks(x: Array, y: Array, cues: Cues) -> None:
     cues.signed["static_tails"] = soft(5 * measure)
 
     def sizes_together(cause: Array, rest: Array) -> float:
-        return soft(standardised(cause**2) @ standardised(np.tanh(standardised(rest)) ** 2) / math.sqrt(4 * n))
+        return soft(float(standardised(cause**2) @ standardised(np.tanh(standardised(rest)) ** 2)) / math.sqrt(4 * n))
 
     cues.compare(
         "static_sizes",

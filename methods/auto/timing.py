@@ -17,6 +17,8 @@ from .cues import Cues, soft
 
 _MAX_LAG = 24
 _BANDS = (1, 2), (2, 4), (4, 9), (25, 73)
+# A cause's memory shows after the peak alone, and a hidden driver's on both sides. These weights sum it, at unit norm.
+_FADING = 0.7 ** np.arange(8) * math.sqrt(1 - 0.7**2)
 
 
 def time_order(link: Link, cues: Cues) -> int:
@@ -62,14 +64,18 @@ def _by_lag(scores: Array, suffix: str, cues: Cues) -> None:
 def _profile(scores: Array, n: int, cues: Cues) -> int:
     """The shape of the cross-correlation. A response sets in sharply and dies away, wherever the clock puts it."""
     reach, excess, peak = len(scores) // 2, excess_of(scores), peak_lag(scores)
-    padded, top = np.pad(scores, 16), abs(scores[reach + peak]) + 1
+    # Turned so that the peak points up.
+    padded, top = np.pad(scores, 16) * np.sign(scores[reach + peak]), abs(scores[reach + peak]) + 1
 
     def one_way(step: int) -> dict[str, float]:
-        side = padded[16 + reach + step :: step]
-        highest, after = np.sign(scores[reach + peak]), padded[16 + reach + peak + step :: step]
+        side, after = (padded[16 + reach + start + step :: step] for start in (0, peak))
         return {
             "order_sum": soft(abs(side[:16].sum()) / 4),
-            "response_soon": soft(5 * highest * after[1:4].sum() / top),
+            "order_fading": soft(side[:8] @ _FADING / 2),
+            "response_next": soft(after[0] / 2),
+            "response_fading": soft(after[:8] @ _FADING / 2),
+            "response_soon": soft(5 * after[1:4].sum() / top),
+            "response_tail": math.log(np.mean(after[:6] ** 2) + 0.5),
         }
 
     cues.compare_all(one_way(1), one_way(-1))

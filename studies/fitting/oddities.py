@@ -23,7 +23,7 @@ def oddities(rng: Generator, n: int) -> Series:
         lambda series: series[(times + rng.integers(int(period))) // int(period)],
         lambda series: series * envelope,
         lambda series: series + size * season(rng, n, period),
-        lambda series: series + size * np.sin(np.cumsum(np.linspace(*rng.uniform(0.02, 2, 2), n))),
+        lambda series: series + size * np.sin(np.cumsum(np.linspace(rng.uniform(0.02, 2), rng.uniform(0.02, 2), n))),
         lambda series: series + events(),
         lambda series: series + np.cumsum(events()),
         lambda series: series / (np.abs(shocks(rng, n)) + 1e-4),

@@ -71,7 +71,7 @@ def _strangers(rng: Generator, n: int) -> Series:
 # Plain autoregressions and delays are the textbook's links, so they weigh more. Many forks of a field are the very
 # same process as some link, so they weigh little: a larger share would only cast doubt on every link.
 _SHARES = {
-    "markets": 3,
+    "markets": 5,
     "transports": 2,
     "economies": 1.4,
     "controllers": 1.2,
@@ -85,12 +85,18 @@ _SHARES = {
     "electrodes": 0.4,
 }
 
+
+def _family(name: str, relation: str, draw: Callable[[Generator, int], Series]) -> Family:
+    share = _SHARES.get(name, 1)
+    return Family(name, relation, draw, share, round(2600 * max(1, share) ** 0.5))
+
+
 FAMILIES = [
-    *(Family(each.__name__, "one_way", partial(_link, each), _SHARES.get(each.__name__, 1), 2600) for each in _FIELDS),
+    *(_family(each.__name__, "one_way", partial(_link, each)) for each in _FIELDS),
     Family("copies", "one_way", _copies, 1.8),
-    *(Family(each.__name__, "both", each, _SHARES.get(each.__name__, 1), 2600) for each in loops.FAMILIES),
+    *(_family(each.__name__, "both", each) for each in loops.FAMILIES),
     *(Family(each.__name__, "common", partial(_fork, each), 0.04, 400) for each in _FIELDS),
-    *(Family(each.__name__, "common", each, _SHARES[each.__name__], 3000) for each in forks.FAMILIES),
+    *(_family(each.__name__, "common", each) for each in forks.FAMILIES),
     Family("strangers", "none", _strangers, 4),
     Family("oddities", "none", oddities.oddities, 4),
 ]
