@@ -1,6 +1,5 @@
 """The rows below the header as a table, without blank rows, comments and footers."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -27,10 +26,8 @@ def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decima
         table.notes.append(f"Skipped as blank, as comments or as a repeated header: {table.rows(inside)}.")
     named = max([layout.width, *map(len, layout.headers)])
     # A remark after a row does no harm. A further number means that the row's cells are not where they belong.
-    extra = frame.iloc[:, named:].dropna(how="all")
-    if excess := [
-        row for _, cells in extra.items() for row, cell in cells.dropna().items() if re.search(r"\d", str(cell))
-    ]:
+    extra = frame.iloc[:, named:].dropna(how="all").stack().dropna()
+    if len(excess := extra.index.get_level_values(0)[extra.astype(str).str.contains(r"\d")]):
         raise InputError(f"{source} has more than its usual {named} cells in {table.rows(excess)}.")
     columns = []
     for place, (_, cells) in enumerate(frame.iloc[:, :named].items()):
@@ -42,20 +39,13 @@ def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decima
 
 def _filler_rows(frame: pd.DataFrame, layout: Layout) -> np.ndarray:
     """`is_filler`, for all the rows at once, and the header where files were joined end to end."""
-    filler = np.ones(len(frame), bool)
-    for place in reversed(range(frame.shape[1])):
-        if filler.any():
-            filler &= frame.iloc[:, place].isna().to_numpy()
+    filler = frame.iloc[:, -1].isna().to_numpy(copy=True)
+    filler[filler] = frame[filler].isna().all(axis=1)
     place = min(max(layout.expected, default=0), frame.shape[1] - 1)
     leading, last = frame.iloc[:, 0], frame.iloc[:, place]
-    # Where the last column is all numbers, there is no comment to look for.
-    if leading.dtype.kind == "O" and (last.dtype.kind == "O" or last.hasnans or len(frame) < 10**5):
-        suspects = last.isna() if last.dtype.kind != "O" and len(frame) >= 10**5 else np.ones(len(frame), bool)
-        text = leading[suspects].astype("string").str.strip()
-        marked = text[text.str.startswith(("#", "%", "//"), na=False)]
-        blank = text.index[text.eq("").fillna(False)]
-        skipped = [number for number, cell in marked.items() if COMMENT.match(cell)]
-        filler |= frame.index.isin([*skipped, *blank[frame.loc[blank].iloc[:, 1:].isna().all(axis=1)]])
+    if leading.dtype.kind == "O":
+        marked = leading[leading.astype("string").str.startswith(("#", "%", "//"), na=False)]
+        filler |= frame.index.isin([number for number, cell in marked.items() if COMMENT.match(cell)])
     if last.dtype.kind == "O":
         names = [row[place] for row in layout.headers if len(row) >= layout.width]
         again = frame[last.isin(names)].iloc[:_MAX_FOOTER]
@@ -64,19 +54,17 @@ def _filler_rows(frame: pd.DataFrame, layout: Layout) -> np.ndarray:
 
 
 def _second_table(frame: pd.DataFrame, filler: np.ndarray, layout: Layout) -> int:
-    """The length of a second, shorter table, which begins with a blank row and a header of its own."""
+    """The length of a second, shorter table, which begins with a blank row, perhaps a title, and its own header."""
     for place in np.flatnonzero(filler[:-1] & ~filler[1:])[-20:] + 1:
-        row = _texts(frame.iloc[place].tolist())
-        if sum(map(bool, row)) > 1 and names_columns(row, layout) and 2 * place > len(frame):
-            return int(np.count_nonzero(~filler[place:]))
+        for row in map(_texts, frame.iloc[place : place + 2].to_numpy().tolist()):
+            if sum(map(bool, row)) > 1 and names_columns(row, layout) and 2 * place > len(frame):
+                return int(np.count_nonzero(~filler[place:]))
     return 0
 
 
 def _footer_length(frame: pd.DataFrame, layout: Layout) -> int:
-    for length in range(min(_MAX_FOOTER, len(frame))):
-        if layout.is_data(_texts(frame.iloc[-1 - length].tolist())):
-            return length
-    return 0
+    lengths = range(min(_MAX_FOOTER, len(frame)))
+    return next((length for length in lengths if layout.is_data(_texts(frame.iloc[-1 - length].tolist()))), 0)
 
 
 def _texts(row: list[Any]) -> list[str]:
@@ -89,9 +77,6 @@ def _ends_in_sums(frame: pd.DataFrame) -> int:
         return 0
     values = frame.iloc[:, :20].apply(pd.to_numeric, errors="coerce").astype(float)
     last, above = values.iloc[-1].dropna(), values.iloc[:-1]
-    sums = (
-        np.isclose(last, above.sum()[last.index], rtol=1e-3)
-        & (last != 0)
-        & (above.abs().sum()[last.index] > 2 * above.abs().max()[last.index])
-    )
-    return int(len(last) > 1 and sums.all())
+    # A column with one large value among zeros, or with a sum of 0, shows nothing.
+    is_telling = (last != 0) & (above.abs().sum() > 2 * above.abs().max())[last.index]
+    return int(len(last) > 1 and is_telling.all() and np.allclose(last, above.sum()[last.index], rtol=1e-3))

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .dates import dates_from, durations, is_duration, looks_like_time, month_number, parse_dates, week_dates
+from . import dates
+from .dates import dates_from, durations, is_duration, looks_like_time, parse_dates, unevenness
 from .numbers import holds_numbers, numbers_of, readings, sample_of
 from .table import Column, Options, Table, plain
 from .zones import in_utc, is_zone, offset_name
@@ -27,16 +28,18 @@ _PARTS = {
     "second": ("second|sec|ss", 61),
 }
 _SECONDS = {"hour": 3600, "minute": 60, "second": 1}
-_UNITS = {
-    "nanoseconds": "ns",
-    "microseconds": "[uµ]s|micros",
-    "milliseconds": "ms|msec|millis",
-    "seconds": "s|secs?",
-    "minutes": "mins?",
-    "hours": "h|hrs?",
-    "days": "d",
-    "months": "mo",
-    "years": "yrs?",
+_UNITS = {"nanoseconds": "ns", "microseconds": "[uµ]s|micros", "milliseconds": "ms|msec|millis", "seconds": "s|secs?"}
+_UNITS |= {"minutes": "mins?", "hours": "h|hrs?", "days": "d", "months": "mo", "years": "yrs?"}
+# How the digits of a numeric time may divide: a year with its day, quarter, month or week; a date; a time of day.
+_PACKINGS = {
+    r"^(\d{4})(\d{3})$": r"\1-\2",
+    r"^(\d{4})\.?([1-4])(?:00)?$": r"\1Q\2",
+    r"^(\d{4})\.(\d\d)0$": r"\1-\2",
+    r"^(\d{4})([0-5]\d)$": r"\1W\2",
+    r"^(\d\d)(\d\d)(\d\d|\d{4})$": r"\1/\2/\3",
+    r"^(\d\d)(\d\d)(\d\d)([0-2]\d(?:\d\d)*)$": r"\1-\2-\3 \4",
+    r"^([0-2]?\d)([0-5]\d)([0-5]\d(?:\.\d+)?)$": r"\1:\2:\3",
+    r"^([0-2]?\d)([0-5]\d)$": r"\1:\2",
 }
 # Enough rows to see how a clock ticks.
 SAMPLE = 20_000
@@ -47,7 +50,7 @@ class Clock:
     """Each row's time, as datetime64 or as numbers in `unit`, from the columns called `name`.
 
     `zone` is "UTC" if the stamps are in it, and `wall` is then the local time. Otherwise it is empty, or is a zone's
-    name that could not be understood.
+    name that could not be understood, or the date from which the numbers count.
     """
 
     name: str
@@ -65,11 +68,8 @@ def holds_times(column: Column) -> bool:
     cells = column.cells
     if cells.dtype.kind in "mM" or isinstance(cells.dtype, pd.PeriodDtype):
         return True
-    if cells.dtype.kind in "iuf":
-        return _is_packed(np.asarray(cells.array[:500], float))
-    sample = sample_of(cells)
-    if sample and all(map(str.isdecimal, sample)):
-        return _is_packed(np.array(sample, float))
+    if cells.dtype.kind in "iuf" or all(map(str.isdecimal, sample := sample_of(cells))):
+        return _is_packed(np.asarray(cells.array[:500] if cells.dtype.kind in "iuf" else sample, float))
     return 2 * sum(looks_like_time(cell) and not readings(cell) for cell in sample) > len(sample)
 
 
@@ -86,10 +86,8 @@ def calendar_parts(columns: list[Column], table: Table) -> dict[str, Column]:
     for place, column in enumerate(columns):
         name = plain(column.name)
         part = next((part for part, (names, _) in _PARTS.items() if re.fullmatch(names, name)), "")
-        if name == "period" and "year" in parts:
-            part = "quarter" if "".join(sample_of(column.cells)[:1]).startswith("Q") else "month"
-        if name == "q" and "year" in parts:
-            part = "quarter"
+        if name in ("period", "q") and "year" in parts:
+            part = "quarter" if name == "q" or "".join(sample_of(column.cells)[:1]).startswith("Q") else "month"
         # After the hour, mm is the minute. Beside a year or a day it is the month, and otherwise a length.
         if name in ("mm", "min") and place and columns[place - 1] is parts.get("hour"):
             part = "minute"
@@ -105,15 +103,20 @@ def calendar_parts(columns: list[Column], table: Table) -> dict[str, Column]:
 def clock_of(column: Column, table: Table, options: Options) -> Clock:
     """The time in one column."""
     if holds_numbers(column) and not options.date_format and not holds_times(column):
-        return _numeric_clock(column, table, options)
+        values = _part_values(column, table)
+        if (text := _unpacked(values, f"{table.source}, column {column.name!r}")) is None:
+            return _numeric_clock(column, values, table, options)
+        column = replace(column, cells=text)
     return assembled([column], {}, [], table, options)
 
 
 def assembled(
     dated: list[Column], parts: dict[str, Column], others: list[Column], table: Table, options: Options
 ) -> Clock:
-    """The time that columns of dates, of times and of calendar parts give together. `others` may name its zone."""
-    times = [column for column in dated if _holds_durations(column)]
+    """The time that columns of dates, of times and of calendar parts give together. `others` hold its zone."""
+    if len(dated) + len(parts) > 1:
+        dated, parts = list(map(_carried, dated)), {part: _carried(column) for part, column in parts.items()}
+    times = [column for column in dated if _holds_durations(column, len(dated) > 1)]
     days = [column for column in dated if column not in times]
     used, stamps, zones = list[Column](), None, None
     if days:
@@ -162,11 +165,12 @@ def _zone_in(cell: object) -> str:
 
 def _zones_beside(used: list[Column], others: list[Column]) -> Any:
     """The zones in a column of their own, or else the one in the header, as in "Time (GMT-05:00)"."""
-    for column in filter(holds_zones, others):
+    for column in others:
         return column.cells.map({cell: _zone_in(cell) for cell in column.cells.dropna().unique()}).to_numpy(object)
     header = " ".join(text for column in used for text in (column.name, *column.aliases)).replace("_", " ")
     names = re.findall(r"\b[A-Z]{3,4}(?: ?[-+]\d[\d:]*)?\b", re.sub(r"\b(utc|gmt)\b", "UTC", header))
-    return next(filter(is_zone, names), None)
+    # "CET/CEST" does not say when summer time begins.
+    return "/".join(dict.fromkeys(filter(is_zone, names))) or None
 
 
 def _parsed(column: Column, table: Table, date_format: str | None = None) -> tuple[np.ndarray, Any]:
@@ -187,14 +191,30 @@ def _parsed(column: Column, table: Table, date_format: str | None = None) -> tup
     return parse_dates(cells, date_format, f"{table.source}, column {column.name!r}")
 
 
-def _numeric_clock(column: Column, table: Table, options: Options) -> Clock:
-    values, header = numbers_of(column, table), " ".join([column.name, *column.aliases]).lower().replace("_", " ")
-    values = np.where(np.isinf(values), np.nan, values)
+def _unpacked(values: np.ndarray, where: str) -> "pd.Series[str] | None":
+    """Numbers such as 2021365 or 1990.4 written as dates or times, if that makes their steps more even."""
+    sample = pd.unique(values[:SAMPLE][np.abs(values[:SAMPLE]) < 1e12])[:2000]
+    if not (least := unevenness(durations(sample))):
+        return None
+    places, best = 3 * np.any(sample % 1), None
+    spell = f"{{:0{len(f'{sample.max():.{places}f}')}.{places}f}}".format
+    text = pd.Series(map(spell, sample))
+    for digits, spelling in _PACKINGS.items():
+        if text.str.match(digits).all():
+            stamps, _ = parse_dates(text.str.replace(digits, spelling, regex=True), None, where)
+            if not np.isnat(stamps).any() and unevenness(stamps) < least:
+                least, best = unevenness(stamps), digits
+    return pd.Series(map(spell, values)).str.replace(best, _PACKINGS[best], regex=True) if best else None
+
+
+def _numeric_clock(column: Column, values: np.ndarray, table: Table, options: Options) -> Clock:
+    header = " ".join([column.name, *column.aliases]).lower().replace("_", " ")
     unit = next((unit for unit, short in _UNITS.items() if re.search(rf"\b({short}|{unit}?)\b", header)), "")
     if re.search(r"(\b|ka|yr)(bp|b2k|ago)\b", header):
         return Clock(column.name, -values, "" if re.search(r"\b[km]", header) else unit)
     first = values[np.isfinite(values).argmax()]
-    if 1000 <= first <= 2500 and "year" in calendar_parts([column], table):
+    is_recent = 1700 < first < 2100 and not unit and not np.any(values % 1 > 0) and np.nanmax(values) < 2101
+    if is_recent or (1000 <= first <= 2500 and "year" in calendar_parts([column], table)):
         return Clock(column.name, dates_from(values))
     if 20_000 < first < 70_000 and not unit and column.words & {"date", "datetime", "datum"}:
         # A spreadsheet counts days.
@@ -203,7 +223,7 @@ def _numeric_clock(column: Column, table: Table, options: Options) -> Clock:
         # A count from 1970 that has reached a year between 1990 and 2065.
         if 6.3e8 < first / per_second < 3e9 and (per_second > 1 or unit in ("", "seconds")):
             return _zoned(column.name, np.datetime64(0, "us") + durations(values / per_second), "UTC", table, options)
-    return Clock(column.name, values, unit)
+    return Clock(column.name, values, unit, header.partition(" since ")[2].strip())
 
 
 def _is_packed(values: np.ndarray) -> bool:
@@ -219,9 +239,17 @@ def _is_packed(values: np.ndarray) -> bool:
     )
 
 
-def _holds_durations(column: Column) -> bool:
-    kind = column.cells.dtype.kind
-    return kind == "m" or (kind == "O" and any(map(is_duration, sample_of(column.cells)[:1])))
+def _carried(column: Column) -> Column:
+    """A date or a year that is written only where it changes holds for the rows below."""
+    is_sparse = np.count_nonzero(np.diff(column.cells.iloc[:SAMPLE].notna())) > 3 and column.cells.isna().mean() > 0.6
+    return replace(column, cells=column.cells.ffill()) if is_sparse else column
+
+
+def _holds_durations(column: Column, beside_date: bool) -> bool:
+    """Databases and spreadsheets put a time of day on the day from which they count."""
+    sample = sample_of(column.cells) if column.cells.dtype.kind == "O" or beside_date else []
+    is_undated = beside_date and ":" in "".join(sample) and all("1899" in cell or "1900" in cell for cell in sample)
+    return column.cells.dtype.kind == "m" or is_undated or any(map(is_duration, sample[:1]))
 
 
 def _part_values(column: Column, table: Table) -> np.ndarray:
@@ -230,7 +258,7 @@ def _part_values(column: Column, table: Table) -> np.ndarray:
         return np.where(np.isinf(values := numbers_of(column, table)), np.nan, values)
     codes, distinct = pd.factorize(column.cells.astype("string"))
     short = [re.sub(r"^\s*[A-Za-z]{1,4} ?(?=\d)", "", cell) for cell in distinct[:100]]
-    numbers = [int(cell) if cell.isdecimal() else month_number(cell) or np.nan for cell in short]
+    numbers = [int(cell) if cell.isdecimal() else dates.month_number(cell) or np.nan for cell in short]
     return np.asarray(np.array([*numbers, np.nan])[np.minimum(codes, len(numbers))])
 
 
@@ -258,11 +286,13 @@ def _nameless_parts(columns: list[Column], table: Table) -> dict[str, Column]:
     for order in (("year", "month", "day", "hour", "minute", "second"), ("year", "day of year", "hour", "minute")):
         parts: dict[str, Column] = {}
         for part, column in zip(order, columns, strict=False):
-            if not _fits(column, part, table):
+            if not _fits(column, part, table) or (part in ("month", "day") and column.cells.iloc[0] == 0):
                 break
             parts[part] = column
             rows = pd.MultiIndex.from_arrays([each.cells.iloc[:SAMPLE] for each in parts.values()])
-            if rows.duplicated().mean() < 0.01 and (rows.is_monotonic_increasing or rows.is_monotonic_decreasing):
+            # A typical meteorological year takes each month from another year.
+            is_ordered = len(parts) > 3 or rows.is_monotonic_increasing or rows.is_monotonic_decreasing
+            if is_ordered and rows.duplicated().mean() < 0.01:
                 return parts
     return {}
 
@@ -274,7 +304,7 @@ def _calendar_dates(parts: dict[str, np.ndarray]) -> np.ndarray:
     if (day := parts.get("day of year", parts.get("day"))) is not None:
         return np.asarray(dates_from(year) + durations(86_400 * (day - 1)))
     if "week" in parts:
-        return week_dates(year, parts["week"])
+        return dates.week_dates(year, parts["week"])
     return dates_from(year, parts["month"] if "month" in parts else 3 * parts.get("quarter", 1) - 2)
 
 
@@ -283,7 +313,8 @@ def _times_of_day(
 ) -> Iterator[tuple[list[Column], np.ndarray, Any]]:
     """Each way to a time of day that the table offers: its columns, the times, and their zones."""
     for column in times:
-        yield [column], *_parsed(column, table)
+        time, zones = _parsed(column, table)
+        yield [column], time - time.astype("datetime64[D]") if time.dtype.kind == "M" else time, zones
     if values := {part: _part_values(parts[part], table) for part in _SECONDS if part in parts}:
         if "hour" in values:
             values["hour"] = _as_hours(values["hour"])

@@ -6,6 +6,7 @@ and the digits of all its cells are then read together.
 
 import re
 import warnings
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -17,23 +18,15 @@ import pyarrow
 from ..errors import InputError
 
 # The months in English, German, French, Spanish, Italian, Portuguese and Dutch. Three letters or more name one.
-_MONTHS = [
-    "january januar jänner janvier enero gennaio janeiro januari",
-    "february februar février febrero febbraio fevereiro februari fevrier",
-    "march märz mars marzo março maart mrz mrt",
-    "april avril abril aprile",
-    "may mai mayo maggio maio mei",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august août agosto augustus aout",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember décembre diciembre dicembre dezembro decembre",
-]
+_MONTHS = """january januar jänner janvier enero gennaio janeiro januari,
+    february februar février febrero febbraio fevereiro februari fevrier, march märz mars marzo março maart mrz mrt,
+    april avril abril aprile, may mai mayo maggio maio mei, june juni juin junio giugno junho,
+    july juli juillet julio luglio julho, august août agosto augustus aout,
+    september septembre septiembre settembre setembro, october oktober octobre octubre ottobre outubro,
+    november novembre noviembre novembro, december dezember décembre diciembre dicembre dezembro decembre"""
 _MONTH_NUMBERS = {
     name[:length]: number
-    for number, names in enumerate(_MONTHS, 1)
+    for number, names in enumerate(_MONTHS.split(","), 1)
     for name in names.split()
     for length in (3, 4, 5, len(name))
 }
@@ -87,8 +80,8 @@ def month_number(word: str) -> int:
 
 
 def dates_from(year: Any, month: Any = 1, day: Any = 1) -> np.ndarray:
-    """The dates with these numbers, and NaT where there is none. A year of two digits lies from 1969 to 2068."""
-    year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
+    """The dates with these numbers, and NaT where there is none. A year of two digits lies from 1940 to 2039."""
+    year = np.where(year < 100, year + np.where(year < 40, 2000, 1900), year)
     months = (12 * (year - 1970) + month - 1).astype("timedelta64[M]") + np.datetime64("1970-01")
     days = months + (np.asarray(day) - 1).astype("timedelta64[D]")
     exists = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
@@ -135,7 +128,7 @@ def unevenness(stamps: np.ndarray) -> int:
     spacing = spacing[spacing > 0]
     usual = np.median(spacing) if len(spacing) else 0
     wrong = min(np.count_nonzero(steps < 0), np.count_nonzero(steps > 0))
-    return int(wrong + np.count_nonzero(np.abs(spacing - usual) > 4 * usual))
+    return int(wrong + np.count_nonzero(np.abs(spacing - usual) > usual / 2))
 
 
 def _formatted(text: "pd.Series[Any]", date_format: str) -> tuple[np.ndarray, Any]:
@@ -200,10 +193,8 @@ def _readings(text: "pd.Series[Any]") -> tuple[list[np.ndarray], Any]:
     """The stamps under each order of day, month and year that the cells allow, and the cells' zones."""
     cells = pyarrow.table([pyarrow.array(text)], ["cells"])[0].cast(pyarrow.large_string()).combine_chunks()
     _, offsets, letters = cells.buffers()
-    starts, digits = (
-        np.frombuffer(offsets, np.int64)[cells.offset :],
-        np.frombuffer(letters or b"", np.uint8) - np.uint8(48),
-    )
+    starts = np.frombuffer(offsets, np.int64)[cells.offset :]
+    digits = np.frombuffer(letters or b"", np.uint8) - np.uint8(48)
     zeroed = pyarrow.py_buffer(digits * (digits > 9) + np.uint8(48))
     alike = pyarrow.Array.from_buffers(cells.type, len(cells), [None, offsets, zeroed], 0, cells.offset)
     alike = alike.dictionary_encode()
@@ -211,13 +202,16 @@ def _readings(text: "pd.Series[Any]") -> tuple[list[np.ndarray], Any]:
     codes = np.minimum(np.asarray(alike.indices), _MAX_PATTERNS).astype(np.int16)
     groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes)))
     found = [(pattern, rows) for pattern, rows in zip(patterns, groups, strict=False) if pattern]
-    # In a column of dates, a time alone says nothing.
-    timed = 2 * sum(len(rows) for pattern, rows in found if pattern.is_duration) > sum(len(rows) for _, rows in found)
+    # A time alone among dates says nothing, and neither does a quarter among months.
+    kinds = Counter[tuple[bool, bool]]()
+    for pattern, rows in found:
+        kinds[pattern.is_duration, pattern.period == "q"] += len(rows)
+    timed, _ = kind = max(kinds, key=kinds.__getitem__, default=(False, False))
     certain = np.full(len(cells), "NaT", "timedelta64[us]" if timed else "datetime64[us]")
     by_order: dict[str, np.ndarray] = {}
     zone_codes, zones = np.full(len(cells), -1, np.int16), dict[str, int]()
     for pattern, rows in found:
-        if pattern.is_duration != timed:
+        if (pattern.is_duration, pattern.period == "q") != kind:
             continue
         origins = starts[rows]
         time = _time_of_day(pattern, digits, origins)

@@ -20,12 +20,13 @@ def pooled(record: Timeline, ticks: Array) -> tuple[Timeline, np.ndarray]:
     """
     epochs = np.cumsum(np.r_[0, ~record.continues])
     frame, notes = pd.DataFrame(record.values), record.table.notes
-    frame -= frame.groupby(epochs).transform("first")
-    frame -= frame.groupby(epochs).transform("mean")
-    sizes = (frame**2).groupby(epochs).transform("mean") ** 0.5
+    starts, counts = np.flatnonzero(np.r_[True, ~record.continues]), np.bincount(epochs)[:, None]
+    frame -= frame.to_numpy()[starts][epochs]
+    frame -= (np.add.reduceat(frame.to_numpy(), starts) / counts)[epochs]
+    sizes = pd.DataFrame(np.add.reduceat(frame.to_numpy() ** 2, starts) / counts, columns=frame.columns) ** 0.5
     # One large country would otherwise be all the evidence, and be counted again in each contrast.
     if unequal := list(frame.columns[sizes.quantile(0.9) > 3 * sizes[sizes > 0].quantile(0.1)]):
-        frame[unequal] /= sizes[unequal].where(sizes[unequal] > 0, 1)
+        frame[unequal] /= sizes[unequal].where(sizes[unequal] > 0, 1).to_numpy()[epochs]
     notes.append(
         f"Read {epochs[-1] + 1:,} epochs{f', one for each {record.table.by!r}' * bool(record.table.by)}, and removed"
         f" the mean of each{', and their differences in scale' * bool(unequal)}."
@@ -33,15 +34,13 @@ def pooled(record: Timeline, ticks: Array) -> tuple[Timeline, np.ndarray]:
     # Epochs are matched by their time where they share it, and otherwise by the time since each began.
     timing = pd.Series(ticks - ticks[0])
     if timing.round().duplicated().mean() < 0.25:
-        timing -= timing.groupby(epochs).transform("min")
+        timing -= timing.to_numpy()[starts][epochs]
     together = frame.groupby(timing.round())
     earlier = together.cumcount().to_numpy()
     kept, squares = earlier > 0, frame[record.required] ** 2
     # With no shared response, the products of different epochs' values at one time sum to 0, give or take this error.
-    products, error = (
-        (together.sum()[record.required] ** 2).sum() - squares.sum(),
-        squares.mean() * np.sqrt(4 * earlier.sum()),
-    )
+    products = (together.sum()[record.required] ** 2).sum() - squares.sum()
+    error = squares.mean() * np.sqrt(4 * earlier.sum())
     if kept.mean() < 1 / 3 or not (products > 2 * error).any():
         return replace(record, values={name: frame[name].to_numpy() for name in record.values}), np.ones_like(kept)
     number = earlier[kept, None]

@@ -24,6 +24,8 @@ def comparable(clocks: list[Clock], zone: str | None) -> list[Clock]:
     if len({clock.stamps.dtype.kind == "M" for clock in clocks}) > 1:
         raise InputError("One time is a date and another is a number. --time none joins the series row by row.")
     if clocks[0].stamps.dtype.kind != "M":
+        if len(origins := sorted({clock.zone for clock in clocks} - {""})) > 1:
+            raise InputError(f"The times count from different dates, {' and '.join(origins)}. Give them one origin.")
         if len({clock.unit for clock in clocks}) > 1 and all(clock.unit in SECONDS for clock in clocks):
             return [replace(clock, stamps=clock.stamps * SECONDS[clock.unit], unit="seconds") for clock in clocks]
         return clocks
@@ -73,10 +75,9 @@ def joined(records: list[Timeline], required: list[str]) -> Timeline:
         epochs = pd.factorize(np.concatenate([np.asarray(record.epochs) for record in records]))[0]
     order = np.lexsort([stamps, epochs])
     is_new = np.r_[True, (stamps[order][1:] != stamps[order][:-1]) | (np.diff(epochs[order]) != 0)]
-    kept, places = order[is_new], np.empty(len(order), int)
+    kept, places, values = order[is_new], np.empty(len(order), int), {}
     places[order] = np.cumsum(is_new) - 1
     check_size(source, 8 * len(kept) * sum(len(record.values) for record in records))
-    values = {}
     for record, rows in zip(records, np.split(places, np.cumsum([len(each.rows) for each in records])), strict=False):
         for name, series in record.values.items():
             values[name] = np.full(len(kept), np.nan)

@@ -20,9 +20,8 @@ def network_in(data: Any, columns: list[str], settings: dict[str, Any]) -> Recor
     """The named signals, or all that fit, of a pandas or xarray object."""
     options, extra = _options(settings)
     table = table_of_dataset(data, _SOURCE, options.by) if hasattr(data, "dims") else table_of_frame(data, _SOURCE)
-    return signals_of(
-        replace(table, columns=table.columns + _fitting(extra, len(table.columns[0].cells))), columns, options
-    )
+    table.columns.extend(_fitting(extra, len(table.columns[0].cells)))
+    return signals_of(table, columns, options)
 
 
 def recording_in(channels: dict[str, Any], settings: dict[str, Any], is_pair: bool) -> Recording:
@@ -48,10 +47,15 @@ def recording_in(channels: dict[str, Any], settings: dict[str, Any], is_pair: bo
         own = [Column(str(label), cells_of(cells.array), group=group) for label, cells in frame.items()]
         columns += [each for each in own if each.name == name or not any(map(each.cells.equals, pair))]
         keys += [name] * (list(frame) == [name])
-    clocks = [replace(each, group="+" * place) for place, index in enumerate(indexes) for each in index_columns(index)]
+    is_joined = len(indexes) > 1 and any(map(index_columns, indexes))
+    clocks = [
+        replace(each, name=each.name + " index" * (each.name in frames), group="+" * place)
+        for place, index in enumerate(indexes)
+        for each in index_columns(index, is_joined)
+    ]
     first = next(iter(channels.values()))
-    by = str(indexes[0].names[0]) if first.ndim == 2 and not isinstance(first, pd.DataFrame) else None
-    named, others = signals_in(Table(_SOURCE, named_apart(clocks + columns), by=by), keys, 2, options)
+    by = str(indexes[0].names[0]) if np.squeeze(first).ndim == 2 and not isinstance(first, pd.DataFrame) else None
+    named, others = signals_in(Table(_SOURCE, clocks + named_apart(columns), by=by), keys, 2, options)
     if len(indexes) > 1 and not all(signal.group.clock for signal in named + others):
         raise InputError("The Series have different indexes, which are not times. Align them, or pass their values.")
     places = {column.name: place for place, column in enumerate(columns)}
@@ -78,6 +82,7 @@ def _frame(data: Any, name: str, is_single: bool) -> pd.DataFrame:
     if hasattr(data, "data_vars"):
         return pd.DataFrame(data.to_dataframe())
     if hasattr(data, "dims"):
+        data = data.squeeze(drop=True)
         if data.ndim == 2 and "time" in data.dims:
             data = data.transpose(..., "time") if is_single else data.transpose("time", ...)
         data = data.to_pandas() if data.ndim == 2 and not is_single else data.to_series()

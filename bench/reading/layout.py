@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -65,10 +66,11 @@ def is_filler(row: Row) -> bool:
 
 def find_layout(rows: Sequence[Row], source: str) -> Layout:
     """Learn the columns' kinds from the last of `rows`, and find the header above the rows of those kinds."""
-    numeric = [index for index, row in enumerate(rows) if not is_filler(row) and any(map(is_value, row[::-1]))]
+    stride = 7 if len(rows) > 2000 and any(map(is_value, rows[-1])) and any(map(is_value, rows[-100])) else 1
+    numeric = [n for n in range(len(rows))[::-stride][::-1] if not is_filler(rows[n]) and any(map(is_value, rows[n]))]
     if not numeric:
         raise InputError(f"{source} has no numbers in it.")
-    later = numeric[min(len(numeric) // 2, 300) :]
+    later = numeric[min(len(numeric) // 2, 300 // stride) :]
     width = max(Counter(len(rows[index]) for index in later).items(), key=lambda item: item[::-1])[0]
     check_width(source, width - 1)
     later = [index for index in later if len(rows[index]) == width]
@@ -85,8 +87,14 @@ def find_layout(rows: Sequence[Row], source: str) -> Layout:
     layout = Layout(0, width, [], expected)
     anchor = next((index for index in later if layout.is_data(rows[index])), later[0])
     for index in range(min(anchor, 50)):
-        if not any(map(_FRACTION.search, rows[index][-9:])) and (across := times_across(rows[index])) and min(across):
-            return Layout(index + 1, width, [rows[index]], expected)
+        if not any(map(_FRACTION.search, rows[index][-9:])):
+            # A year may stand above its quarters or months, and hold for the cells to its right.
+            years = accumulate(rows[index], lambda left, cell: cell or left)
+            both = [f"{year} {cell}".strip() for year, cell in zip(years, rows[index + 1], strict=False)]
+            levels = [(both, 2)] * any(re.fullmatch(r"\d{4} [A-Za-z]\w+", cell) for cell in both[-9:])
+            for names, depth in [*levels, (rows[index], 1)]:
+                if min(times_across(names), default=0):
+                    return Layout(index + depth, width, [names], expected)
     header = _last_header(rows[:anchor], layout)
     # Rows with missing or bad cells may come before the first complete one. They are data too.
     start = next(index for index in range(header + 1, anchor + 1) if index == anchor or _fits(rows[index], layout))
@@ -108,8 +116,9 @@ def _fits(row: Row, layout: Layout) -> bool:
         return False
     matches = [place for place, kind in layout.expected.items() if _kind_of_data(row[place]) == kind]
     first = min(layout.expected, default=0)
-    # A key with its value has text where the table's time is.
-    is_key = kind_of(row[first]) == "text" and first not in matches and layout.expected.get(first) == "time"
+    # A key with its values has text where the table's time is, or begins with text and is unlike its rows.
+    is_odd = layout.expected.get(first) == "time" or any(row[layout.width :]) or 2 * len(matches) < len(layout.expected)
+    is_key = kind_of(row[first]) == "text" and first not in matches and is_odd
     return bool(matches) and not is_key and not names_columns(row, layout)
 
 
@@ -120,7 +129,7 @@ def _last_header(above: Sequence[Row], layout: Layout) -> int:
         if not is_filler(row) and names_columns(row, layout) and tuple(row) not in seen:
             seen.add(tuple(row))
             # "error,error" far below the header is a bad row.
-            if last < 0 or _distinct(row) or not any(_fits(each, layout) for each in above[last:index]):
+            if last < 0 or len(set(row) - {""}) > 1 or not any(_fits(each, layout) for each in above[last:index]):
                 last = index
     return last
 
@@ -173,7 +182,8 @@ def _headers(above: Sequence[Row], layout: Layout) -> list[Row]:
         return []
     full = [row for row in block if all(row[place] for place in layout.expected if place)]
     worded = [row for row in full or block if not _is_units(row)] or block[:1]
-    names = next((row for row in worded[::-1] if _distinct(row)), worded[-1])
+    # Of the rows that tell the columns apart, one that also names the first is less likely to hold their units.
+    names = max(worded[::-1], key=lambda row: (_distinct(row), _distinct(row) and bool(row[0])))
     if not _distinct(names):
         # Two levels, such as a price and a share. A merged cell in the upper one holds for those to its right.
         upper = worded[-2] if len(worded) > 1 else above[top - 1] if top and sum(map(bool, above[top - 1])) > 1 else []
@@ -184,7 +194,9 @@ def _headers(above: Sequence[Row], layout: Layout) -> list[Row]:
     # pandas writes the name of its index in a row of its own.
     if len(block) > 1 and above[-1][0] and len(above[-1]) > 1 and not any(above[-1][1:]) and not is_filler(above[-1]):
         names = [above[-1][0], *names[1:]]
-    return [names, *(row for row in block if row is not names)]
+    # A name may stand in an upper row alone, above a merged cell.
+    others = [row for row in block if row is not names]
+    return [[name or "".join(block[0][place : place + 1]) for place, name in enumerate(names)], *others]
 
 
 def _distinct(row: Row) -> bool:

@@ -20,8 +20,11 @@ MISSING = re.compile(
 )
 _TRUTHS = dict.fromkeys(["true", "wahr", "vrai"], "1") | dict.fromkeys(["false", "falsch", "faux"], "0")
 _SWITCHES = _TRUTHS | {"yes": "1", "no": "0", "on": "1", "off": "0"}
-# Loggers write a run of one digit, or the largest number that they can store, for a missing value.
-_CODE = re.compile(r"-?(99+|[67]999+|888+|7777+)(\.9+|\.25)?|-9|-?9\.99+|-?3276[678]|65535|-?214748364[78]|.*e\+[23]\d")
+# Loggers write a run of one digit, or the end of the range that they can store, perhaps scaled, for a missing value.
+_CODE = re.compile(
+    r"-?(99+|[67]999+|8888+|7777+)(\.9+|\.25)?|-9|-?9\.99+|-?(888|777)(\.[78]+)?|-(99+[0-8]|12[78]|1000+)"
+    r"|-?(32\.?7\.?6\.?[678]|65\.?5\.?3\.?5|214748364[78]|4294967295)|.*e\+([2-9]\d|\d{3})|-?1e\+1\d"
+)
 _BEFORE, _AFTER = "'$€£¥ \u00a0", "%$€£¥ \u00a0"
 _SPACING = "[ '’\u00a0\u202f]"
 _FLAG = r"\s*(?:[A-Za-z°µ*†#]{1,3}|[(\[][A-Za-z]{1,3}[)\]])$"
@@ -99,34 +102,29 @@ def signal_of(column: Column, table: Table, missing: Sequence[str]) -> Array:
         with suppress(ValueError):
             # A code may have been stored in single precision.
             values = np.where(np.isclose(values, float(code.replace(",", ".")), 1e-7, 0), np.nan, values)
-    extremes = [np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan)]
-    if np.isinf(extremes).any():
+    if np.isinf(values).any():
         values = np.where(np.isinf(values), np.nan, values)
-    if "none" not in codes and (np.isinf(extremes).any() or any(map(_looks_like_code, extremes))):
-        for value in _codes_in(values):
-            table.notes.append(f"{value:g} in {column.name!r} lies far from the rest, and counts as a missing value.")
-            values = np.where(values == value, np.nan, values)
+    for value in [] if "none" in codes else _codes_in(values):
+        table.notes.append(f"{value:g} in {column.name!r} lies far from the rest, and counts as a missing value.")
+        values = np.where(values == value, np.nan, values)
     return values
-
-
-def _looks_like_code(value: float) -> bool:
-    return bool(_CODE.fullmatch(f"{value:.10g}") or _CODE.fullmatch(f"{value:.7g}"))
 
 
 def _codes_in(values: Array) -> list[float]:
     """The values at either end of the range that look like a code and lie far from the rest, or alone below zero."""
-    rest, suspects = values[~np.isnan(values)], list[float]()
-    for end in (np.min, np.max):
-        while len(rest) and len(suspects) < 8 and _looks_like_code(value := float(end(rest))):
+    rest, suspects = values, list[float]()
+    for end in (np.fmin, np.fmax):
+        while len(suspects) < 8 and _looks_like_code(value := float(end.reduce(rest, initial=np.nan))):
             rest = rest[rest != value]
             suspects.append(value)
-    if not len(rest) or (low := rest.min()) == (high := rest.max()):
+    if not suspects or not (low := np.fmin.reduce(rest, initial=np.nan)) < (high := np.fmax.reduce(rest, initial=low)):
         return []
-    return [
-        value
-        for value in suspects
-        if max(low - value, value - high) > max(high - low, abs(value)) / 2 or (value <= -99 and low >= 0)
-    ]
+    far = [value for value in suspects if max(low - value, value - high) > max(high - low, abs(value)) / 2]
+    return [value for value in suspects if value in far or (value <= -99 and low >= 0)]
+
+
+def _looks_like_code(value: float) -> bool:
+    return bool(_CODE.fullmatch(f"{value:.10g}") or _CODE.fullmatch(f"{value:.7g}"))
 
 
 def _parsed(text: "pd.Series[str]", column: Column, table: Table, missing: Sequence[str]) -> Array:

@@ -9,6 +9,7 @@ import pandas as pd
 from ..errors import InputError
 from .numbers import holds_numbers
 from .recording import SECONDS
+from .resampling import is_irregular
 from .table import Column, Options
 from .timeline import Timeline, is_exactly_even, positions
 
@@ -43,7 +44,9 @@ def ordered(record: Timeline, others: Sequence[Column], options: Options) -> Tim
     is_clashing = len(clashes) > _FEW * len(order)
     if is_clashing or (len(merged.rows) == len(order) and _overlaps(record, order)):
         _check_not_panel(record, others, is_clashing)
-        if repaired := _from_packets(record) if np.all(steps >= 0) else _from_restarts(record, order):
+        # Runs that fit together into one even clock, such as all the Januaries and all the Februaries, are one record.
+        is_one = not is_clashing and not is_irregular(merged, merged.complete) and record.stamps.dtype.kind == "M"
+        if repaired := not is_one and (_from_packets(record) if np.all(steps >= 0) else _from_restarts(record, order)):
             return repaired
         if is_clashing and not options.every and (not average or 2 * len(merged.rows) < len(order)):
             raise InputError(
@@ -66,7 +69,8 @@ def _stamped(record: Timeline) -> Timeline:
         return record
     if (lost := unstamped & record.complete).any():
         problem = f"the time stamp is missing or unreadable in {record.table.rows(record.rows[lost])}"
-        if lost.sum() > 2 * _FEW * record.complete.sum():
+        # Above the first stamp there may be another table, such as the same series by year.
+        if max(lost[unstamped.argmin() :].sum(), lost.sum() / 2.5) > 2 * _FEW * record.complete.sum():
             raise InputError(
                 f"{record.table.source}: {problem}. Give its format, as in --date-format %d/%m/%Y, or say --time none"
                 " if the rows are even and the oldest comes first."

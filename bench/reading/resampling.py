@@ -6,7 +6,7 @@ in between its values, because a filled value knows its own future, and so seems
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,30 +20,25 @@ from .table import Options
 from .timeline import JITTER, Timeline, intervals, is_monthly, is_regular, positions, seconds_of, usual_step
 
 # What a stamp may mean, and the share of its value's interval that then lies before it.
-_STAMPED = {
-    "start": (0.0, "the start of its interval"),
-    "instant": (0.5, "an instant"),
-    "end": (1.0, "its interval's end"),
-}
+_STAMPED = {"start": (0, "the start of its interval"), "instant": (0.5, "an instant"), "end": (1, "its interval's end")}
 _MONTHS = {"mo|months?|M|ME|MS": 1, "(?i:q[es]?|quarters?)": 3, "(?i:y[esr]?|a|years?)": 12}
 _SECONDS_PER_MONTH = 365.25 / 12 * 86_400
-_LAGS = 12
+# Correlations are sought up to this lag, and are clear above this many standard errors.
+_LAGS, _CLEAR = 12, 3.5
 
 
-@dataclass(frozen=True)
-class _Pace:
+class _Pace(NamedTuple):
     """A series' usual `step`, the share of its steps that are `regular`, and the step that 95% of them stay within."""
 
     step: float
     regular: float
     longest: float
 
-    @classmethod
-    def of(cls, record: Timeline, times: Array, which: np.ndarray) -> "_Pace":
-        if not len(steps := intervals(record, times, which)):
-            return cls(1.0, 1.0, 1.0)
-        step = usual_step(steps)
-        return cls(step, float(is_regular(steps, step).mean()), float(np.quantile(steps, 0.95, method="lower")))
+
+def _pace(record: Timeline, times: Array, which: np.ndarray) -> _Pace:
+    step = usual_step(steps := intervals(record, times, which))
+    steps = steps if len(steps) else np.ones(1)
+    return _Pace(step, float(is_regular(steps, step).mean()), float(np.quantile(steps, 0.95, method="lower")))
 
 
 def clocks_differ(record: Timeline) -> bool:
@@ -76,7 +71,7 @@ def on_one_clock(record: Timeline, options: Options) -> Timeline:
     monthly = [name for name, rows in known.items() if is_monthly(record.stamps[rows])]
     times, unit, window = _axis(record, bool(set(monthly) & set(record.required)), options.every)
     paces = {
-        name: _Pace.of(record, np.floor(times) if unit == "months" and name in monthly else times, rows)
+        name: _pace(record, np.floor(times) if unit == "months" and name in monthly else times, rows)
         for name, rows in known.items()
     }
     # A value of a regular series stands for an interval as long as its step. Any other stands for an instant.
@@ -92,6 +87,12 @@ def on_one_clock(record: Timeline, options: Options) -> Timeline:
     result = _averaged(record, times, unit, widths, window, before)
     if is_mixed and unit != "months" and not options.stamped:
         _check_lead(result, _averaged(record, times, unit, widths, window, 1), widths, unit)
+    # Shifting by a part of a step is never exact. Over two steps, what remains of the offset no longer shows as a lead.
+    first = [name for name in record.required if np.array_equal(known[name], known[widest])]
+    if differ and not (is_mixed or options.every or unit == "months"):
+        scores = _correlations(result, first, [name for name in record.required if name not in first])
+        if np.any((scores.argmax(axis=0) == _LAGS) & (scores[_LAGS] > _CLEAR)):
+            result = _averaged(record, times, unit, widths, window := 2 * window, before)
     rates = [
         f"{name!r} every {in_words(paces[name].step, unit)}{' or so' * (paces[name].regular < 0.75)}"
         for name in record.required
@@ -99,8 +100,7 @@ def on_one_clock(record: Timeline, options: Options) -> Timeline:
     record.table.notes.append(
         f"There is a value of {listed(rates, 4)}{', at different times' * (differ and not is_mixed)}."
         f" The series were averaged over the same windows of {in_words(window, unit)}, which --every sets."
-        + f" A stamp was taken as {meaning}, which --stamped sets."
-        * (is_mixed and unit != "months")
+        + (f" A stamp was taken as {meaning}, which --stamped sets." if is_mixed and unit != "months" else "")
     )
     return result
 
@@ -206,16 +206,21 @@ def _check_lead(from_start: Timeline, from_end: Timeline, widths: dict[str, floa
 
 
 def _leads(record: Timeline, first: list[str], second: list[str]) -> np.ndarray:
-    """For each two, 1 if the first clearly leads, -1 if the second does, or 0, by their residuals' correlation."""
+    """For each two, 1 if the first clearly leads, -1 if the second does, or 0."""
+    scores = _correlations(record, first, second)
+    ahead, behind = scores[_LAGS + 1 :].max(axis=0), scores[:_LAGS].max(axis=0)
+    return np.asarray(np.sign(ahead - behind) * (np.maximum(ahead, behind) > _CLEAR) * (abs(ahead - behind) > 1))
+
+
+def _correlations(record: Timeline, first: list[str], second: list[str]) -> np.ndarray:
+    """For each lag from -_LAGS on and each two series, their residuals' correlation in standard errors."""
     ranks = pd.DataFrame({name: record.values[name] for name in first + second}).dropna().rank().to_numpy()
     if len(ranks) < 2 * _LAGS:
-        return np.zeros((len(first), len(second)))
+        return np.zeros((2 * _LAGS + 1, len(first), len(second)))
     residuals = []
     for series in (ranks - ranks.mean(axis=0)).T:
         past = np.lib.stride_tricks.sliding_window_view(series[:-1], 3)
         residual = series[3:] - past @ np.linalg.lstsq(past, series[3:])[0]
         residuals.append(residual / (residual.std() or 1))
-    stack, count = np.array(residuals), len(first)
-    scores = np.max([abs(stack[:, :-lag] @ stack[:, lag:].T) for lag in range(1, _LAGS + 1)], 0) / np.sqrt(len(ranks))
-    ahead, behind = scores[:count, count:], scores[count:, :count].T
-    return np.asarray(np.sign(ahead - behind) * (np.maximum(ahead, behind) > 3.5) * (abs(ahead - behind) > 1))
+    early, late = np.split(np.array(residuals), [len(first)])
+    return np.abs([np.roll(early, lag, 1) @ late.T for lag in range(-_LAGS, _LAGS + 1)]) / len(ranks) ** 0.5

@@ -20,10 +20,11 @@ _TIME_WORDS = TIME_NAMES | {"times", "elapsed", "epoch", "ts", "age", "millis", 
 # So is one whose name has only such words. With others, as in "pump hours", it may be a meter.
 _UNIT_WORDS = {"t", "s", "ms", "sec", "seconds", "minutes", "hours", "days", "weeks", "months", "years", "yr"}
 _UNIT_WORDS |= {"year", "month", "week", "day", "hour", "minute", "second", "period", "quarter", "jahr", "decimal"}
+_UNIT_WORDS |= {"fiscal", "fyear", "visit", "jd", "mjd"}
 _COUNTERS = {"index", "idx", "id", "i", "n", "no", "nr", "row", "sample", "step", "frame", "record", "unnamed"}
-_EPOCH_WORDS = {"trial", "epoch", "subject", "participant", "session", "run", "country"}
+_EPOCH_WORDS = {"trial", "epoch", "subject", "participant", "session", "run", "country", "patient", "firm", "station"}
 # A column of whole numbers with such a name is a label.
-_LABEL_WORDS = _EPOCH_WORDS | {"id", "code", "station", "site", "sensor", "channel", "firm"}
+_LABEL_WORDS = _EPOCH_WORDS | {"id", "code", "site", "sensor", "channel"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,7 @@ def label_text(column: Column, loosely: bool = False) -> "pd.Series[str]":
     texts = [f"{each:.15g}" if isinstance(each, float) else str(each).strip() for each in distinct]
     if loosely:
         texts = [unicodedata.normalize("NFKC", text).casefold().rstrip(".") for text in texts]
-    return pd.Series(pd.array([*texts, ""], "string[pyarrow]").take(codes), column.cells.index)
+    return pd.Series(pd.Categorical([*texts, ""]).take(codes), column.cells.index)
 
 
 def _group(columns: list[Column], table: Table, options: Options, asked: Collection[Column]) -> Group:
@@ -67,21 +68,22 @@ def _group(columns: list[Column], table: Table, options: Options, asked: Collect
     rest = [column for column in free if column not in dated and column not in parts.values()]
     named = [column for column in rest if plain(column.name) in TIME_NAMES and sample_of(column.cells)]
     rest = [column for column in rest if column not in named and column not in time]
-    numeric = {column for column in rest if holds_numbers(column) and not holds_zones(column) and not _is_label(column)}
-    counting = [column for column in rest if column in numeric and _counts(column, column is columns[0], bool(dated))]
+    zones = list(filter(holds_zones, rest))
+    numeric = {column for column in rest if holds_numbers(column) and column not in zones and not _is_label(column)}
+    has_dates = any(column.cells.iloc[:SAMPLE].nunique() > 1 for column in dated)
+    counting = [column for column in rest if column in numeric and _counts(column, column is columns[0], has_dates)]
     labels = [column for column in rest if column not in numeric]
     numeric -= set(counting)
     if len(time) == 1 and not holds_times(time[0]):
         clock: Clock | None = clock_of(time[0], table, options)
     elif time:
-        dated = list(filter(holds_times, time))
-        clock = _calendar_clock(dated, calendar_parts(time, table), time, labels, table, options)
+        clock = _calendar_clock([*filter(holds_times, time)], calendar_parts(time, table), time + zones, table, options)
     elif (options.time or "").lower() == "none":
         clock = None
     else:
         if options.date_format and not dated:
             dated, named = named[:1], named[1:]
-        clock = _calendar_clock(dated, parts, named, labels, table, options)
+        clock = _calendar_clock(dated, parts, named + zones, table, options)
         clock = clock or _counted_clock([*named, *_lone_part(parts, bool(by))], counting, table, options)
     if not (by or clock or options.by):
         # With no time that could show where one ends, a column of trials has to.
@@ -105,22 +107,18 @@ def _named(keys: str | None, table: Table, columns: list[Column]) -> list[Column
 
 
 def _calendar_clock(
-    dated: list[Column],
-    parts: dict[str, Column],
-    named: list[Column],
-    labels: list[Column],
-    table: Table,
-    options: Options,
+    dated: list[Column], parts: dict[str, Column], others: list[Column], table: Table, options: Options
 ) -> Clock | None:
+    zones = list(filter(holds_zones, others))
     # Beside a date, numbers that are called the time are the time of day, unless they never come round again.
-    for column in named:
-        if column not in [*dated, *parts.values()] and holds_numbers(column):
+    for column in others:
+        if column not in [*dated, *parts.values(), *zones] and holds_numbers(column):
             if _one_way(np.diff(_first_values(column, SAMPLE))) == 1:
-                return assembled(dated, parts, labels, table, options) if _is_finer(dated, column) else None
+                return assembled(dated, parts, zones, table, options) if _is_finer(dated, column) else None
             parts = {"hour": column} | parts
     if not dated and (len(parts) < 2 or not {"year", "day", "day of year", "minute"} & parts.keys()):
         return None
-    clock = assembled(dated, parts, labels, table, options)
+    clock = assembled(dated, parts, zones, table, options)
     sample = clock.stamps[:: max(1, len(clock.stamps) // SAMPLE)]
     return None if len(sample) > 1 and np.all(sample == sample[0]) else clock
 

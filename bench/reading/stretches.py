@@ -102,10 +102,8 @@ def _gaps_in_words(record: Timeline, complete: np.ndarray, ticks: Array) -> str:
         for name in record.required
         if (lacking := skipped & np.isnan(record.values[name])).any()
     ][:3]
-    for wrong, wording in (
-        (steps > 1, "time stamps are missing, leaving a gap before"),
-        (steps < 1, "the time stamps are unevenly spaced at"),
-    ):
+    wordings = "time stamps are missing, leaving a gap before", "the time stamps are unevenly spaced at"
+    for wrong, wording in zip((steps > 1, steps < 1), wordings, strict=True):
         if len(rows := places[1:][broken & wrong & (np.diff(places) == 1)]):
             problems.append(f"{wording} {table.rows(record.rows[rows])}")
     return ", and ".join(problems)
@@ -162,12 +160,11 @@ def _with_others(record: Timeline) -> Timeline:
 def _finished(record: Timeline, breaks: np.ndarray, step: float, unit: str) -> Recording:
     table, clock = record.table, record.clock
     constant = [name for name, each in record.values.items() if each[0] == each[-1] and each.min() == each.max()]
-    for name in constant:
-        if name in record.required[:2]:
-            raise InputError(
-                f"{table.source}: {name!r} is constant in the {len(record.rows):,} rows that can be used, so it says"
-                " nothing about direction."
-            )
+    for name in sorted(set(constant) & set(record.required[:2])):
+        raise InputError(
+            f"{table.source}: {name!r} is constant in the {len(record.rows):,} rows that can be used, so it says"
+            " nothing about direction."
+        )
     if constant:
         table.notes.append(f"Left out as constant: {listed(constant)}.")
     values = {name: series for name, series in record.values.items() if name not in constant}

@@ -17,11 +17,7 @@ MAX_BYTES = 2 * 10**9
 MAX_COLUMNS = 10_000
 MAX_TEXT_LENGTH = 200
 
-_CHOICES = {
-    "gaps": ("split", "longest", "interpolate", "ignore"),
-    "decimal": (".", ","),
-    "stamped": ("start", "instant", "end"),
-}
+_CHOICES = {"gaps": "split longest interpolate ignore", "decimal": ". ,", "stamped": "start instant end"}
 
 
 @dataclass(frozen=True)
@@ -41,8 +37,8 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
-            if getattr(self, name) not in (None, *choices):
-                raise InputError(f"{name} is one of {', '.join(map(repr, choices))}, not {getattr(self, name)!r}.")
+            if (value := getattr(self, name)) not in (None, *choices.split()):
+                raise InputError(f"{name} is one of {', '.join(map(repr, choices.split()))}, not {value!r}.")
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> "Options":
@@ -101,12 +97,13 @@ class Table:
     by: str | None = None
 
     def matches(self, key: str) -> list[Column]:
-        """The columns that answer to a name: exactly, or else in any letter case, or else loosely."""
+        """The columns that answer to a name: exactly, or else in any letter case, or else loosely or by a part."""
         folded, loose = key.casefold(), "\0" if key.isdecimal() else plain(key)
         return (
             [column for column in self.columns if column.name == key]
             or [column for column in self.columns if column.name.casefold() == folded]
             or [column for column in self.columns if loose in map(plain, (column.name, *column.aliases))]
+            or [column for column in self.columns if loose in map(plain, column.name.split(","))]
         )
 
     def has(self, key: str) -> bool:

@@ -18,6 +18,7 @@ from .table import Options, Table, check_size
 _HEAD_BYTES, _MAX_HEAD_BYTES, _HEAD_LINES = 2**18, 2**23, 3000
 # In order of preference, where two fit equally well.
 _SEPARATORS = "\t;|,"
+_TELLING = re.compile(rb"[^\t-\x7f]")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?")
 _ABSENT = ["", "NaN", "nan", "NA", "NAN", "N/A", "#N/A", "null", "NULL", "MM", "..", ":", "-", "?"]
 
@@ -26,7 +27,7 @@ def read_text(path: Path, source: str, options: Options) -> Table:
     """The table in a text file."""
     head, tail = _ends_of(path)
     # Rows of plain numbers say nothing about the encoding, and would drown the few lines that do.
-    telling = b"".join(line for line in head.splitlines(True) if not line.isascii() or min(line) < 9)
+    telling = b"".join(line for line in head.splitlines(True) if _TELLING.search(line))
     guess = chardet.detect(
         telling.replace(b"\x1b", b""), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )
@@ -40,9 +41,7 @@ def read_text(path: Path, source: str, options: Options) -> Table:
     except csv.Error as error:
         raise InputError(f"{source} is not a table: {error}.") from error
     layout = find_layout(rows, source)
-    above = [
-        _names_in(line, row, separator, layout.width) for line, row in zip(lines, rows[: layout.start], strict=False)
-    ]
+    above = [_names_in(lines[place], row, separator, layout.width) for place, row in enumerate(rows[: layout.start])]
     if above != rows[: layout.start] and len(rows) == len(lines):
         rows[: layout.start] = above
         layout = find_layout(rows, source)
@@ -63,7 +62,8 @@ def read_text(path: Path, source: str, options: Options) -> Table:
     # Among blanks it stays so in the last column too, where an empty cell means that the row is short.
     numeric = {place for place, kind in layout.expected.items() if kind == "number"}
     numeric -= {0, layout.width - 1} if separator == " " else {0}
-    absent: Any = {place: _ABSENT if place in numeric else [""] for place in range(width)}
+    # pandas prepares each column's list anew, which would take most of a wide table's time.
+    absent: Any = {place: _ABSENT[: 2 if width > 500 else None] if place in numeric else [""] for place in range(width)}
     # pandas reads ISO dates faster than it reads text. It leaves a column as text if any cell is something else.
     iso = [place for place, cell in enumerate(rows[layout.start]) if _ISO.fullmatch(cell) and not options.date_format]
     try:
@@ -108,11 +108,8 @@ def _ends_of(path: Path) -> tuple[bytes, bytes]:
 
 def _check_no_cell_is_lost(table: Table, layout: Layout) -> None:
     """Among blanks an empty cell leaves no trace, and the values after it would slide into the wrong columns."""
-    if (
-        len(table.columns) >= layout.width
-        and holds_numbers(last := table.columns[layout.width - 1])
-        and last.cells.hasnans
-    ):
+    last = table.columns[min(layout.width, len(table.columns)) - 1]
+    if len(table.columns) >= layout.width and holds_numbers(last) and last.cells.hasnans:
         raise InputError(
             f"{table.source} lacks a cell in {table.rows(last.cells.index[last.cells.isna()])}, and blanks do not show"
             " which. Write NaN for a missing value."
@@ -158,14 +155,9 @@ def _separator(lines: list[str]) -> str:
         # Tabs that only line columns up vary in number, and "1,5" under a header with no comma is one number.
         is_aligning = mark == "\t" and count < 0.8 * len(rows) and not is_named
         is_decimal = mark == "," and width == 2 and filled[0] in words and not any("," in line for line in words)
-        if (
-            width > 1
-            and any(map(is_value, cells))
-            and not (is_aligning or is_decimal or (crowded > count / 2 and not is_named))
-        ):
-            merits[mark] = sum(kind_of(cell) != "text" or is_value(cell) for cell in cells) / len(
-                cells
-            ) - crowded / len(cells)
+        is_false = is_aligning or is_decimal or (crowded > count / 2 and not is_named)
+        if width > 1 and any(map(is_value, cells)) and not is_false:
+            merits[mark] = (sum(kind_of(cell) != "text" or is_value(cell) for cell in cells) - crowded) / len(cells)
     return max(merits, key=merits.__getitem__, default=" ")
 
 

@@ -56,16 +56,14 @@ def _check_extent(path: Path, source: str) -> None:
             xml = archive.read(name)
             if max(lengths, default=0) > 1000:
                 check_size(source, 4 * sum(lengths[int(cell[1])] for cell in _SHARED_TEXT.finditer(xml)))
-            count, lowest, letters = 0, (b"A", b"1"), set()
-            for count, cell in enumerate(_CELL.finditer(xml), 1):  # noqa: B007
-                letters.add(cell[1])
-                lowest = max(lowest, (cell[1], cell[2]), key=lambda each: int(each[1]))
-            last = max(letters, key=lambda each: (len(each), each), default=b"A")
+            cells = _CELL.findall(xml) or [(b"A", b"1")]
+            lowest = max(cells, key=lambda cell: int(cell[1]))
+            last = max({letters for letters, _ in cells}, key=lambda letters: letters.rjust(3))
             width = sum((letter - 64) * 26**place for place, letter in enumerate(last[::-1]))
-            if width * int(lowest[1]) > max(_MAX_EMPTY_CELLS, 10 * count):
+            if width * int(lowest[1]) > max(_MAX_EMPTY_CELLS, 10 * len(cells)):
                 raise InputError(
                     f"{source} has a sheet that reaches to column {last.decode()} and row {int(lowest[1]):,}, with only"
-                    f" {count:,} cells filled. Delete the stray cells, such as {b''.join(lowest).decode()}."
+                    f" {len(cells):,} cells filled. Delete the stray cells, such as {b''.join(lowest).decode()}."
                 )
 
 

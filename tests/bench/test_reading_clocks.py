@@ -89,12 +89,36 @@ def test_every_sets_the_step():
 
 
 @pytest.mark.parametrize("minutes", [3, 12, 15, 22])
-def test_the_lead_from_an_offset_between_two_loggers_is_mostly_undone(minutes):
+def test_an_offset_between_two_loggers_leaves_no_lead(minutes):
     signal = pd.Series(lfilter([1], [1, -0.98], smooth(90_000)), pd.date_range("2021", periods=90_000, freq="min"))
     first, second = signal[::30], signal[minutes::30]
-    row_by_row = lead(pair_of(first.to_numpy(), second.to_numpy()))
+    row_by_row, recording = lead(pair_of(first.to_numpy(), second.to_numpy())), pair_of(first, second)
     assert row_by_row < -0.1
-    assert abs(lead(pair_of(first, second))) < abs(row_by_row) / 3
+    assert abs(lead(recording)) < abs(row_by_row) / 10
+    assert recording.duration(1) == "1 hour"
+    delayed = pair_of(first, signal.shift(60)[minutes::30])
+    assert delayed.duration(1) == "30 minutes"
+    assert lead(delayed) > 0.2
+
+
+def test_a_header_with_two_zones_is_not_taken_for_the_first():
+    utc = pd.date_range("2021-03-25", periods=N, freq="h", tz="UTC")
+    local = pd.DataFrame({"time (CET/CEST)": utc.tz_convert("Europe/Berlin").tz_localize(None), "a": X})
+    with pytest.raises(bench.InputError, match="--zone"):
+        read(local, FRAME[["b"]].assign(time=utc))
+    np.testing.assert_array_equal(read(local, FRAME[["b"]].assign(time=utc), zone="Europe/Berlin").series, np.c_[X, Y])
+
+
+def test_an_index_of_years_or_of_rows_with_holes_is_joined_on():
+    years = pd.RangeIndex(1780, 1780 + N)
+    for x, y in (
+        (pd.Series(X, years)[::-1], pd.Series(Y, years)[::-1]),
+        (pd.Series(X, years), pd.Series(Y, years)[5:]),
+    ):
+        np.testing.assert_array_equal(pair_of(x, y).series, np.c_[X, Y][-len(y) :])
+    recording = pair_of(pd.Series(X).drop(9), pd.Series(Y))
+    np.testing.assert_array_equal(recording.series, np.delete(np.c_[X, Y], 9, axis=0))
+    assert list(recording.breaks) == [9]
 
 
 @pytest.mark.parametrize("stamped", ["end", "instant"])
@@ -168,10 +192,10 @@ def test_dates_are_joined_on_the_local_calendar(step):
 
 
 @pytest.mark.parametrize("labels", [list("ABCD"), [11, 12, 13, 14]])
-@pytest.mark.parametrize("time", ["year", "t", "date"])
+@pytest.mark.parametrize("time", ["year", "fyear", "t", "date"])
 @pytest.mark.parametrize("interleaved", [False, True])
 def test_a_panel_is_named_and_the_advice_works(labels, time, interleaved):
-    ticks = {"year": range(1950, 2010), "t": range(60), "date": HOURS[:60]}[time]
+    ticks = {"t": range(60), "date": HOURS[:60]}.get(time, range(1950, 2010))
     panel = pd.DataFrame({"unit": np.repeat(labels, 60), time: np.tile(ticks, 4), "a": X, "b": Y})
     (panel.sort_values(time, kind="stable") if interleaved else panel).to_csv("file", index=False)
     with pytest.raises(bench.InputError, match=f"'{time}' repeats for each 'unit'.*--by 'unit'"):

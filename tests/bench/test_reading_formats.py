@@ -270,3 +270,22 @@ def test_tables_in_any_form():
 def test_plain_arrays_need_no_pandas():
     code = "import sys; from bench.reading.objects import pair_of; pair_of([1, 2], [2, 1], [3, 4]); print(*sys.modules)"
     assert "pandas" not in subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.decode()
+
+
+def test_points_of_a_grid_and_a_coordinate_called_x():
+    assert_clean(pair_of(DATASET["a"].expand_dims(lat=[1]), DATASET["b"].expand_dims(lat=[2])))
+    along = DATASET.assign_coords(time=np.arange(N) / 10).rename(time="x")
+    np.testing.assert_array_equal(pair_of(along["a"].rename(None), along["b"][3:]).series, np.c_[X, Y][3:])
+
+
+def test_a_value_outside_the_valid_range_is_missing():
+    DATASET.assign(a=("time", np.where(np.arange(N) == 9, -6, X), {"valid_min": -5})).to_netcdf("file", engine="scipy")
+    np.testing.assert_array_equal(read().x, np.delete(X, 9))
+
+
+def test_model_calendars_with_different_origins_are_not_joined():
+    for name, year in (("a", 2001), ("b", 2002)):
+        time = ("time", np.arange(N), {"units": f"days since {year}-01-01", "calendar": "noleap"})
+        DATASET[[name]].assign_coords(time=time).to_netcdf(name, engine="scipy")
+    with pytest.raises(bench.InputError, match="count from different dates"):
+        read_pair(["a", "b"], None, None, Options())

@@ -17,6 +17,7 @@ Y = (np.roll(X, 2) + 0.3 * _rng.standard_normal(N)).round(2)
 HOURS = pd.date_range("2021-12-30", periods=N, freq="h")
 DAYS = pd.date_range("2020-11-20", periods=N)
 QUARTERS = pd.date_range("1990", periods=N, freq="QS")
+MONTHS = pd.date_range("2000", periods=12, freq="MS").strftime("%b")
 
 
 def table(above, row, below="", times=HOURS):
@@ -74,6 +75,9 @@ AROUND = {
     ),
     "a remark after a row": table("time a b", "{t:%FT%R} {x} {y}").rstrip() + " Provisional",
     "a second table": table("time,a,b", PLAIN, "\nday,max,min\n2021-01-01,3,4\n2021-01-02,5,6"),
+    "a second table with a title": table("time,a,b", PLAIN, "\nBy year\n,a,b\n2021,3.5,4.5\n2022,5.5,6.5"),
+    "units in words": table("time,a,b\n,knots,cubic feet per second", PLAIN),
+    "a time for each channel": table("Samples\t96\t\t96\t\nX_Value\ta\tX_Value\tb\tComment", "{i}.5\t{x}\t{i}.5\t{y}"),
     "long": table("name,value,time", "a,{x},{t}\nb,{y},{t}"),
     "long, with units and a quality": table("time,parameter,unit,value,quality", "{t},a,mm,{x},{h}\n{t},b,m,{y},{h}"),
 }
@@ -120,6 +124,8 @@ def test_the_table_is_found(form):
         ("interval", "{t:%d.%m.%Y %H:%M} - {t:%d.%m.%Y %H}:59"),
         ("date,hour", "{t:%F},{t:%R}-{h:02}:00"),
         ("elapsed", "{i}:00:00"),
+        ("Date,Time", "{t:%F},12/30/1899 {t:%T}"),
+        ("date", "{t:%y%m%d%H}"),
         ("Time (h)", "{i}"),
         ("", "{t:%Y,%m,%d,%H}"),
     ],
@@ -140,6 +146,18 @@ def test_a_time_is_put_together(header, row):
         ("when", "Q{q} {t.year}", QUARTERS, "3 months"),
         ("when", "{t:%G-W%V}", pd.date_range("2020-06-01", periods=N, freq="7D"), "7 days"),
         ("year,week", "{t:%G,%V}", pd.date_range("2020-06-01", periods=N, freq="7D"), "7 days"),
+        ("date", "{t:%Y%j}", DAYS, "1 day"),
+        ("date", "{t:%y%m%d}", DAYS, "1 day"),
+        ("date", "{t:%d%m%Y}", DAYS, "1 day"),
+        ("date", "{t:%m%d%y}", DAYS, "1 day"),
+        ("date", "{t.year}.{q}", QUARTERS, "3 months"),
+        ("quarter", "{t.year}{q}", QUARTERS, "3 months"),
+        ("date", "{t:%Y.%m}", pd.date_range("2001", periods=N, freq="MS"), "1 month"),
+        ("week", "{t:%G%V}", pd.date_range("2020-06-01", periods=N, freq="7D"), "7 days"),
+        ("time", "{t:%H%M%S}", pd.date_range("2021-01-01 09:50", periods=N, freq="10s"), "10 seconds"),
+        ("time", "{t:%H%M}", pd.date_range("2021-01-01 12:00", periods=N, freq="10min"), "10 minutes"),
+        ("month", "{t:%b-%y}", pd.date_range("1965", periods=N, freq="MS"), "1 month"),
+        ("updated,TIME_PERIOD", "2024-03-12,{t.year}", pd.date_range("1901", periods=N, freq="YS"), "1 year"),
         ("date,sunrise", "{t:%F},07:{t:%d}", DAYS, "1 day"),
         ("date", "{t}", pd.bdate_range("2021-01-04", periods=N, tz="Asia/Tokyo"), "1 business day"),
         ("date", "{t}", pd.date_range("2001", periods=N, freq="MS", tz="Europe/Berlin"), "1 month"),
@@ -157,6 +175,30 @@ def test_seasons_and_dates_whose_first_digit_is_zero():
     seasons = [f"{year}/{(year + 1) % 100:02}" for year in range(1920, 1920 + N)]
     assert_clean(read(pd.DataFrame({"season": seasons, "a": X, "b": Y}).to_csv(index=False)), "1 year")
     assert_clean(read(table("date,a,b", "{t:%d%m%Y},{x},{y}", times=DAYS), date_format="%d%m%Y"), "1 day")
+
+
+def test_a_date_that_is_written_once_holds_for_the_rows_below():
+    frame = pd.DataFrame({"date": HOURS.where(HOURS.hour == 0).date, "hour": HOURS.hour, "a": X, "b": Y})
+    assert_clean(read(frame.to_csv(index=False)), "1 hour")
+
+
+def test_years_and_quarters_above_the_months_are_left_out():
+    coarser = [f"{year}{quarter},1.5,2.5" for quarter in ("", " Q1", " Q2", " Q3", " Q4") for year in range(2001, 2009)]
+    months = pd.date_range("2001", periods=N, freq="MS")
+    assert_clean(read(table("\n".join(["date,a,b", *coarser]), "{t:%Y %b},{x},{y}", times=months)), "1 month")
+
+
+def test_a_typical_year_with_no_header_keeps_its_calendar_apart_from_its_signals():
+    above = "LOCATION,Denver,CO,USA,39.83,-104.65\nGROUND,1,.5,1.1,2.2,3.3,4.4,5.5"
+    recording = read(table(above, "{t:%Y,%m,%d},{h},{x},{y}").replace("2022,", "1987,"))
+    np.testing.assert_array_equal(recording.x, np.roll(X, 48))
+    assert list(recording.breaks) == [48]
+
+
+def test_a_name_answers_to_a_part_between_commas():
+    assert_clean(read(table('time,"Temp, °C (S/N: 1)","RH, % (S/N: 1)"', PLAIN), "temp", "RH"))
+    assert_clean(read(table("unit,geo\ttime\tvalue", "PC,DE\t{t}\t{x}\nPC,FR\t{t}\t{y}"), "DE", "FR"))
+    assert_clean(read(table("date,element,obs,data_value", "{t},a,{h},{x}\n{t},b,{h},{y}"), "a", "b"))
 
 
 def test_months_in_other_languages():
@@ -224,6 +266,12 @@ def test_a_code_is_a_missing_value(code, separator):
     assert list(recording.breaks) == [39]
 
 
+@pytest.mark.parametrize("code", [-777, -888.8, -9998, -127, -1000, 3276.7, 6553.5, 2**32 - 1, -1e10, 1.7e308])
+def test_the_ends_of_a_loggers_range_are_missing_values(code):
+    frame = pd.DataFrame({"a": np.where(np.arange(N) == 40, code, X), "b": Y})
+    np.testing.assert_array_equal(read(frame.to_csv(index=False)).x, np.delete(X, 40))
+
+
 def test_any_other_code_is_named_and_the_advice_works():
     text = table("time,a,b", PLAIN).replace(f",{Y[40]}\n", ",Ice\n").replace(f",{X[60]},", ",-1,")
     with pytest.raises(bench.InputError, match=r"line 42: 'Ice'.*--missing 'Ice'"):
@@ -272,11 +320,25 @@ def test_countries_and_indicators_across_years():
     assert list(read(text, "GDP", "CO2", by="country").breaks) == [N]
 
 
-def test_months_across():
+@pytest.mark.parametrize(
+    ("down", "across", "step"),
+    [
+        (pd.RangeIndex(2000, 2008, name="Year"), MONTHS, "1 month"),
+        (pd.RangeIndex(2000, 2008, name="Year"), range(1, 13), "1 month"),
+        (MONTHS.rename("Month"), range(2000, 2008), "1 month"),
+        (DAYS[:4].rename("Date"), HOURS[:24].strftime("%R"), "1 hour"),
+    ],
+)
+def test_a_part_of_the_time_across(down, across, step):
     for name, values in (("a", X), ("b", Y)):
-        months = pd.DataFrame(values.reshape(-1, 12), pd.RangeIndex(2000, 2008, name="Year"), QUARTERS[:12])
-        months.set_axis(pd.date_range("2000", periods=12, freq="MS").strftime("%b"), axis=1).to_csv(f"{name}.csv")
-    assert_clean(read_pair(["a.csv", "b.csv"], None, None, Options()), "1 month")
+        cells = values.reshape(len(down), -1, order="F" if down.name == "Month" else "C")
+        pd.DataFrame(cells, down, across).to_csv(f"{name}.csv")
+    assert_clean(read_pair(["a.csv", "b.csv"], None, None, Options()), step)
+
+
+def test_years_above_their_quarters():
+    rows = [["", *(t.year if t.quarter == 1 else "" for t in QUARTERS)], ["", *(f"Q{q}" for q in QUARTERS.quarter)]]
+    assert_clean(read("\n".join(",".join(map(str, row)) for row in [*rows, ["a", *X], ["b", *Y]])), "3 months")
 
 
 def test_a_long_table_may_hold_text_for_other_names():
