@@ -15,6 +15,8 @@ _MAX_FOOTER = 1000
 
 def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decimal: str | None) -> Table:
     """The table in `frame`, which holds the rows from the layout's start on, indexed by their numbers."""
+    # A copy holds the columns of one type together, which makes a wide table's rows quick to reach.
+    frame = frame.copy() if frame.shape[1] > len(frame) else frame
     table, filler = Table(source, [], unit), _filler_rows(frame, layout)
     footer, skipped = _second_table(frame, filler, layout), frame.index[filler]
     if filler.any():
@@ -30,7 +32,7 @@ def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decima
     if len(excess := extra.index.get_level_values(0)[extra.astype(str).str.contains(r"\d")]):
         raise InputError(f"{source} has more than its usual {named} cells in {table.rows(excess)}.")
     columns = []
-    for place, (_, cells) in enumerate(frame.iloc[:, :named].items()):
+    for place, (_, cells) in zip(range(named), frame.items(), strict=False):
         name, *aliases = [row[place] if place < len(row) else "" for row in layout.headers] or [""]
         columns.append(Column(name, cells, aliases, decimal))
     table.columns.extend(named_apart(columns))
@@ -39,8 +41,8 @@ def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decima
 
 def _filler_rows(frame: pd.DataFrame, layout: Layout) -> np.ndarray:
     """`is_filler`, for all the rows at once, and the header where files were joined end to end."""
-    filler = frame.iloc[:, -1].isna().to_numpy(copy=True)
-    filler[filler] = frame[filler].isna().all(axis=1)
+    if (filler := frame.iloc[:, -1].isna().to_numpy(copy=True)).any():
+        filler[filler] = frame[filler].isna().all(axis=1)
     place = min(max(layout.expected, default=0), frame.shape[1] - 1)
     leading, last = frame.iloc[:, 0], frame.iloc[:, place]
     if leading.dtype.kind == "O":

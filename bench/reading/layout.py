@@ -27,7 +27,7 @@ _UNIT = re.compile(
 _FRACTION = re.compile(r"^-?\d+[.,]\d+$")
 _SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|summe|somme|gesamt|mean|average|min(imum)?|max(imum)?):?")
 # The kinds of the columns are learnt from about this many cells.
-_CELLS = 20_000
+_CELLS = 5000
 
 
 @dataclass(frozen=True)

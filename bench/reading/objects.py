@@ -1,6 +1,6 @@
 """Series that a user holds in Python. Plain, finite arrays take a short way that needs no pandas."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -78,16 +78,13 @@ def network_of(table: Any, columns: Sequence[Any] | None = None, **settings: Any
     if hasattr(table, "columns") or hasattr(table, "dims"):
         from .labelled import network_in
 
-        with errors_as_settings():
-            return _reworded(network_in(table, keys, settings))
+        return _reworded(network_in, table, keys, settings)
     if isinstance(table, Mapping):
         channels = _simplified({str(name): each for name, each in table.items()})
     else:
         array = _floats(table, "The table")
         if array.ndim not in (2, 3) or (array.ndim == 2 and array.shape[0] < array.shape[1] / 10):
-            raise InputError(
-                f"The table must be (n, k), or trials × channels × samples, but its shape is {array.shape}."
-            )
+            raise InputError(f"The table must be (n, k), or trials × channels × samples, not {array.shape}.")
         channels = {str(place): each for place, each in enumerate(np.moveaxis(array, 1, 0))}
     for key in set(keys) - set(channels):
         raise InputError(f"The table has no column {key!r}.")
@@ -100,9 +97,8 @@ def network_of(table: Any, columns: Sequence[Any] | None = None, **settings: Any
 def _simplified(parts: dict[str, Any]) -> dict[str, Any]:
     """The objects as arrays of floats. Labelled ones stay as they are, unless all their labels just count the rows."""
     labelled = {name: each for name, each in parts.items() if hasattr(each, "dims") or hasattr(each, "iloc")}
-    if all(map(_is_bare_series, labelled.values())):
-        return {name: _floats(each, name) for name, each in parts.items()}
-    return {name: each if name in labelled else _floats(each, name) for name, each in parts.items()}
+    kept = {} if all(map(_is_bare_series, labelled.values())) else labelled
+    return {name: each if name in kept else _floats(each, name) for name, each in parts.items()}
 
 
 def _is_bare_series(values: Any) -> bool:
@@ -138,9 +134,11 @@ def _recording(channels: dict[str, Any], settings: dict[str, Any], is_pair: bool
             return Recording(tuple(arrays), rows.T)
     from .labelled import recording_in
 
+    return _reworded(recording_in, channels, settings, is_pair)
+
+
+def _reworded(read: Callable[..., Recording], *arguments: Any) -> Recording:
+    """What `read` gives, with the options in its notes and errors spelled as keywords."""
     with errors_as_settings():
-        return _reworded(recording_in(channels, settings, is_pair))
-
-
-def _reworded(recording: Recording) -> Recording:
+        recording = read(*arguments)
     return replace(recording, notes=list(map(as_settings, recording.notes)))

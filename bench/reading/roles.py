@@ -25,6 +25,8 @@ _COUNTERS = {"index", "idx", "id", "i", "n", "no", "nr", "row", "sample", "step"
 _EPOCH_WORDS = {"trial", "epoch", "subject", "participant", "session", "run", "country", "patient", "firm", "station"}
 # A column of whole numbers with such a name is a label.
 _LABEL_WORDS = _EPOCH_WORDS | {"id", "code", "site", "sensor", "channel"}
+# Further than this from both edges of a table, a column of floats is taken for a signal unseen.
+_EDGE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,8 @@ def label_text(column: Column, loosely: bool = False) -> "pd.Series[str]":
 def _group(columns: list[Column], table: Table, options: Options, asked: Collection[Column]) -> Group:
     length = len(columns[0].cells)
     time, by = (_named(key, table, columns) for key in (options.time, options.by or table.by))
-    free = [column for column in columns if column not in asked and column not in by and length]
+    plain_signals = {column for column in columns[_EDGE:-_EDGE] if column.cells.dtype.kind == "f"} - {*time, *by}
+    free = [each for each in columns if length and each not in plain_signals and each not in asked and each not in by]
     dated = list(filter(holds_times, free))
     parts = calendar_parts([column for column in free if column not in dated], table)
     rest = [column for column in free if column not in dated and column not in parts.values()]
@@ -73,7 +76,7 @@ def _group(columns: list[Column], table: Table, options: Options, asked: Collect
     has_dates = any(column.cells.iloc[:SAMPLE].nunique() > 1 for column in dated)
     counting = [column for column in rest if column in numeric and _counts(column, column is columns[0], has_dates)]
     labels = [column for column in rest if column not in numeric]
-    numeric -= set(counting)
+    numeric = numeric - set(counting) | plain_signals
     if len(time) == 1 and not holds_times(time[0]):
         clock: Clock | None = clock_of(time[0], table, options)
     elif time:
@@ -88,11 +91,9 @@ def _group(columns: list[Column], table: Table, options: Options, asked: Collect
     if not (by or clock or options.by):
         # With no time that could show where one ends, a column of trials has to.
         by = [each for each in labels if each.words & _EPOCH_WORDS and 1 < each.cells.nunique() <= length / 8]
-    epochs = None
-    if by:
-        # A hash is the same number in each of two files.
-        texts = pd.DataFrame({place: label_text(column, loosely=True).array for place, column in enumerate(by)})
-        epochs = pd.util.hash_pandas_object(texts, index=False).to_numpy()
+    # A hash is the same number in each of two files.
+    texts = pd.DataFrame({place: label_text(column, loosely=True).array for place, column in enumerate(by)})
+    epochs = pd.util.hash_pandas_object(texts, index=False).to_numpy() if by else None
     table = replace(table, by=",".join(column.name for column in by))
     return Group(table, [column for column in columns if column in numeric or column in asked], labels, clock, epochs)
 
@@ -114,18 +115,16 @@ def _calendar_clock(
     for column in others:
         if column not in [*dated, *parts.values(), *zones] and holds_numbers(column):
             if _one_way(np.diff(_first_values(column, SAMPLE))) == 1:
-                return assembled(dated, parts, zones, table, options) if _is_finer(dated, column) else None
+                # Dates that tell the rows apart about as well as the numbers do are the better clock.
+                own, *counts = [each.cells.iloc[:SAMPLE].nunique() for each in (column, *dated)]
+                is_dated = max(counts, default=0) > 0.9 * own
+                return assembled(dated, parts, zones, table, options) if is_dated else None
             parts = {"hour": column} | parts
     if not dated and (len(parts) < 2 or not {"year", "day", "day of year", "minute"} & parts.keys()):
         return None
     clock = assembled(dated, parts, zones, table, options)
     sample = clock.stamps[:: max(1, len(clock.stamps) // SAMPLE)]
     return None if len(sample) > 1 and np.all(sample == sample[0]) else clock
-
-
-def _is_finer(dated: list[Column], time: Column) -> bool:
-    """Whether the dates tell the rows apart about as well as a numeric time does."""
-    return any(each.cells.iloc[:SAMPLE].nunique() > 0.9 * time.cells.iloc[:SAMPLE].nunique() for each in dated)
 
 
 def _lone_part(parts: dict[str, Column], in_epochs: bool) -> list[Column]:
@@ -165,19 +164,16 @@ def _side_by_side(columns: list[Column]) -> list[list[Column]]:
         and (column.is_nameless or _is_named_as_time(column))
         and (holds_times(column) or (_is_named_as_time(column) and _counts(column, True, False)))
     ]
+    stems = {place: columns[place].words & _TIME_WORDS or columns[place].words & _UNIT_WORDS for place in clocks}
     starts = [
         place
         for place in clocks[1:]
-        if _stem(columns[clocks[0]]) == _stem(columns[place])
+        if stems[clocks[0]] == stems[place]
         and not columns[clocks[0]].cells.equals(columns[place].cells)
         and place - 1 not in clocks
         and any(map(holds_numbers, columns[place + 1 : place + 4]))
     ]
     return [columns[start:stop] for start, stop in itertools.pairwise([0, *starts, len(columns)])]
-
-
-def _stem(column: Column) -> set[str]:
-    return column.words & _TIME_WORDS or column.words & _UNIT_WORDS
 
 
 def _is_named_as_time(column: Column) -> bool:

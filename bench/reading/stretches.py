@@ -111,11 +111,9 @@ def _gaps_in_words(record: Timeline, complete: np.ndarray, ticks: Array) -> str:
 
 def _interpolated(record: Timeline, ticks: Array) -> tuple[Timeline, Array]:
     """The record on an even grid, epoch by epoch, and that grid."""
-    complete, stamps = record.complete, record.stamps
-    parts = np.split(np.arange(len(ticks)), np.flatnonzero(~record.continues) + 1)
-    parts = [rows for rows in parts if complete[rows].any()]
-    ends = [ticks[rows[complete[rows]][[0, -1]]] for rows in parts]
-    lengths = [round(last - first) + 1 for first, last in ends]
+    stamps, epochs = record.stamps, np.cumsum(np.r_[0, ~record.continues])
+    ends = pd.Series(ticks[record.complete]).groupby(epochs[record.complete]).agg(["min", "max"])
+    lengths = (ends["max"] - ends["min"]).round().to_numpy(int) + 1
     lacking = {name: max(0, sum(lengths) - np.count_nonzero(~np.isnan(each))) for name, each in record.values.items()}
     sparse = [name for name in lacking if 2 * lacking[name] > sum(lengths)]
     for name in set(sparse) & set(record.required):
@@ -123,24 +121,21 @@ def _interpolated(record: Timeline, ticks: Array) -> tuple[Timeline, Array]:
             f"{record.table.source}: interpolation would invent most of {name!r}. Without --gaps, the complete"
             " stretches are used, and nothing is invented."
         )
-    grids = [first + np.arange(length) for (first, _), length in zip(ends, lengths, strict=True)]
+    grids = [first + np.arange(length) for first, length in zip(ends["min"], lengths, strict=True)]
+    parts = [np.arange(*np.searchsorted(epochs, [epoch, epoch + 1])) for epoch in ends.index]
 
     def filled(series: Array) -> Array:
         pairs = zip(grids, [rows[~np.isnan(series[rows])] for rows in parts], strict=True)
-        return np.concatenate(
-            [np.interp(at, ticks[rows], series[rows]) if len(rows) else at * np.nan for at, rows in pairs]
-        )
+        return np.concatenate([np.interp(at, ticks[n], series[n]) if len(n) else at * np.nan for at, n in pairs])
 
     # A further series that is mostly gaps is left out afterwards.
     values = {name: filled(series * (np.nan if name in sparse else 1)) for name, series in record.values.items()}
     elapsed = stamps - stamps[0]
     times = stamps[0] + filled(elapsed.astype(float)).astype(elapsed.dtype if stamps.dtype.kind == "M" else float)
-    invented = sum(lacking[name] for name in record.required)
-    record.table.notes.append(
-        f"Put the rows on an even grid of {len(times):,} times. Values interpolated: {invented:,}."
-    )
-    epochs = None if record.epochs is None else np.repeat(np.arange(len(parts)), lengths)
-    return record.on_new_rows(values, times, epochs), np.concatenate(grids)
+    count, notes = sum(lacking[name] for name in record.required), record.table.notes
+    notes.append(f"Put the rows on an even grid of {len(times):,} times. Values interpolated: {count:,}.")
+    numbers = None if record.epochs is None else np.repeat(ends.index.to_numpy(), lengths)
+    return record.on_new_rows(values, times, numbers), np.concatenate(grids)
 
 
 def _with_others(record: Timeline) -> Timeline:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .body import table_of
-from .layout import COMMENT, Layout, Row, find_layout, is_filler, kind_of
+from .layout import COMMENT, Row, find_layout, is_filler, kind_of
 from .numbers import decimal_mark, holds_numbers, is_value, readings
 from .table import Options, Table, check_size
 
@@ -91,8 +91,13 @@ def read_text(path: Path, source: str, options: Options) -> Table:
     first_line = 1 + sum(1 + sum(cell.count("\n") for cell in row) for row in rows[: layout.start])
     frame.index = pd.RangeIndex(first_line, first_line + len(frame))
     table = table_of(frame, layout, source, "line", decimal)
-    if separator == " ":
-        _check_no_cell_is_lost(table, layout)
+    # Among blanks an empty cell leaves no trace, and the values after it would slide into the wrong columns.
+    for last in table.columns[layout.width - 1 : layout.width] if separator == " " else []:
+        if holds_numbers(last) and last.cells.hasnans:
+            where = table.rows(last.cells.index[last.cells.isna()])
+            raise InputError(
+                f"{source} lacks a cell in {where}, and blanks do not show which. Write NaN for a missing value."
+            )
     return table
 
 
@@ -104,16 +109,6 @@ def _ends_of(path: Path) -> tuple[bytes, bytes]:
             head += more
         file.seek(max(len(head), path.stat().st_size - 2**16))
         return head, file.read()
-
-
-def _check_no_cell_is_lost(table: Table, layout: Layout) -> None:
-    """Among blanks an empty cell leaves no trace, and the values after it would slide into the wrong columns."""
-    last = table.columns[min(layout.width, len(table.columns)) - 1]
-    if len(table.columns) >= layout.width and holds_numbers(last) and last.cells.hasnans:
-        raise InputError(
-            f"{table.source} lacks a cell in {table.rows(last.cells.index[last.cells.isna()])}, and blanks do not show"
-            " which. Write NaN for a missing value."
-        )
 
 
 def _names_in(line: str, row: Row, separator: str, width: int) -> Row:

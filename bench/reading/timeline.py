@@ -1,6 +1,7 @@
 """Series with their time stamps, on the way to an even clock; and how such stamps are spaced."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ class Timeline:
         places = np.arange(len(self.rows))
         return np.asarray(places - np.maximum.accumulate(places * np.r_[True, ~self.continues]))
 
-    @property
+    @cached_property
     def complete(self) -> np.ndarray:
         """Which rows have a value for each required series."""
         return np.asarray(~np.logical_or.reduce([np.isnan(self.values[name]) for name in self.required]))
@@ -111,8 +112,7 @@ def intervals(record: Timeline, times: Array, which: np.ndarray) -> Array:
 
 def usual_step(steps: Array) -> float:
     """The median resists gaps, and the mean around it undoes the rounding of stamps."""
-    steps = steps[steps > 0]
-    if not len(steps):
+    if not len(steps := steps[steps > 0]):
         return 1.0
     median = np.quantile(steps[:: len(steps) // 100_003 + 1], 0.5, method="lower")
     return float(f"{steps[is_regular(steps, median)].mean():.10g}")
@@ -126,5 +126,5 @@ def is_regular(steps: Array, usual: float) -> np.ndarray:
 def _days_apart(stamps: np.ndarray) -> Array:
     if stamps.dtype.kind != "M":
         return np.empty(0)
-    distinct = np.sort(pd.unique(stamps[:SAMPLE]))
-    return np.asarray(np.diff(distinct[~np.isnat(distinct)]) / np.timedelta64(1, "D"))
+    days = np.diff(np.sort(stamps[:SAMPLE])) / np.timedelta64(1, "D")
+    return np.asarray(days[days > 0])
