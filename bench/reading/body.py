@@ -1,5 +1,6 @@
 """The rows below the header as a table, without blank rows, comments and footers."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,12 @@ def table_of(frame: pd.DataFrame, layout: Layout, source: str, unit: str, decima
     extra = frame.iloc[:, named:].dropna(how="all").stack().dropna()
     if len(excess := extra.index.get_level_values(0)[extra.astype(str).str.contains(r"\d")]):
         raise InputError(f"{source} has more than its usual {named} cells in {table.rows(excess)}.")
-    columns = []
+    columns: list[Column] = []
     for place, (_, cells) in zip(range(named), frame.items(), strict=False):
         name, *aliases = [row[place] if place < len(row) else "" for row in layout.headers] or [""]
+        # AM and PM belong to the time before them, even in a column of their own.
+        if columns and cells.dtype.kind == "O" and cells.iloc[:200].isin(["AM", "PM", "am", "pm"]).all():
+            columns[-1] = replace(columns[-1], cells=columns[-1].cells.astype("string") + " " + cells.astype("string"))
         columns.append(Column(name, cells, aliases, decimal))
     table.columns.extend(named_apart(columns))
     return with_time_down(table)

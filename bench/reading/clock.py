@@ -194,7 +194,7 @@ def _parsed(column: Column, table: Table, date_format: str | None = None) -> tup
 def _unpacked(values: np.ndarray, where: str) -> "pd.Series[str] | None":
     """Numbers such as 2021365 or 1990.4 written as dates or times, if that makes their steps more even."""
     sample = pd.unique(values[:SAMPLE][np.abs(values[:SAMPLE]) < 1e12])[:2000]
-    if not (least := unevenness(durations(sample))):
+    if np.any(sample != sample.round(3)) or not (least := unevenness(durations(sample))):
         return None
     places, best = 3 * np.any(sample % 1), None
     spell = f"{{:0{len(f'{sample.max():.{places}f}')}.{places}f}}".format

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -88,8 +87,8 @@ def find_layout(rows: Sequence[Row], source: str) -> Layout:
     anchor = next((index for index in later if layout.is_data(rows[index])), later[0])
     for index in range(min(anchor, 50)):
         if not any(map(_FRACTION.search, rows[index][-9:])):
-            # A year may stand above its quarters or months, and hold for the cells to its right.
-            years = accumulate(rows[index], lambda left, cell: cell or left)
+            # A year may stand above its quarters or months.
+            years = _spread(rows[index])
             both = [f"{year} {cell}".strip() for year, cell in zip(years, rows[index + 1], strict=False)]
             levels = [(both, 2)] * any(re.fullmatch(r"\d{4} [A-Za-z]\w+", cell) for cell in both[-9:])
             for names, depth in [*levels, (rows[index], 1)]:
@@ -117,7 +116,8 @@ def _fits(row: Row, layout: Layout) -> bool:
     matches = [place for place, kind in layout.expected.items() if _kind_of_data(row[place]) == kind]
     first = min(layout.expected, default=0)
     # A key with its values has text where the table's time is, or begins with text and is unlike its rows.
-    is_odd = layout.expected.get(first) == "time" or any(row[layout.width :]) or 2 * len(matches) < len(layout.expected)
+    words = sum(_kind_of_data(row[place]) == "text" for place in layout.expected)
+    is_odd = layout.expected.get(first) == "time" or any(row[layout.width :]) or words > len(matches)
     is_key = kind_of(row[first]) == "text" and first not in matches and is_odd
     return bool(matches) and not is_key and not names_columns(row, layout)
 
@@ -185,9 +185,9 @@ def _headers(above: Sequence[Row], layout: Layout) -> list[Row]:
     # Of the rows that tell the columns apart, one that also names the first is less likely to hold their units.
     names = max(worded[::-1], key=lambda row: (_distinct(row), _distinct(row) and bool(row[0])))
     if not _distinct(names):
-        # Two levels, such as a price and a share. A merged cell in the upper one holds for those to its right.
+        # Two levels, such as a price and a share.
         upper = worded[-2] if len(worded) > 1 else above[top - 1] if top and sum(map(bool, above[top - 1])) > 1 else []
-        spread = pd.Series(_aligned(upper, len(names))[: len(names)]).replace("", None).ffill().fillna("")
+        spread = _spread(_aligned(upper, len(names))[: len(names)])
         names = [
             f"{high} {low}".strip() if names.count(low) > 1 else low for high, low in zip(spread, names, strict=True)
         ]
@@ -197,6 +197,12 @@ def _headers(above: Sequence[Row], layout: Layout) -> list[Row]:
     # A name may stand in an upper row alone, above a merged cell.
     others = [row for row in block if row is not names]
     return [[name or "".join(block[0][place : place + 1]) for place, name in enumerate(names)], *others]
+
+
+def _spread(row: Row) -> Row:
+    """A merged cell holds for the empty ones to its right."""
+    held = ""
+    return [held := cell or held for cell in row]
 
 
 def _distinct(row: Row) -> bool:

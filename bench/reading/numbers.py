@@ -22,7 +22,7 @@ _TRUTHS = dict.fromkeys(["true", "wahr", "vrai"], "1") | dict.fromkeys(["false",
 _SWITCHES = _TRUTHS | {"yes": "1", "no": "0", "on": "1", "off": "0"}
 # Loggers write a run of one digit, or the end of the range that they can store, perhaps scaled, for a missing value.
 _CODE = re.compile(
-    r"-?(99+|[67]999+|8888+|7777+)(\.9+|\.25)?|-9|-?9\.99+|-?(888|777)(\.[78]+)?|-(99+[0-8]|12[78]|1000+)"
+    r"-?(99+|[67]999+|8888+|7777+)(\.9+|\.25)?|-9|-?9\.99+|-?(888|777)(\.[78]+)?|-(99+[0-8]|12[78])"
     r"|-?(32\.?7\.?6\.?[678]|65\.?5\.?3\.?5|214748364[78]|4294967295)|.*e\+([2-9]\d|\d{3})|-?1e\+1\d"
 )
 _BEFORE, _AFTER = "'$€£¥ \u00a0", "%$€£¥ \u00a0"

@@ -223,4 +223,4 @@ def _correlations(record: Timeline, first: list[str], second: list[str]) -> np.n
         residual = series[3:] - past @ np.linalg.lstsq(past, series[3:])[0]
         residuals.append(residual / (residual.std() or 1))
     early, late = np.split(np.array(residuals), [len(first)])
-    return np.abs([np.roll(early, lag, 1) @ late.T for lag in range(-_LAGS, _LAGS + 1)]) / len(ranks) ** 0.5
+    return np.array([abs(np.roll(early, lag, 1) @ late.T) / len(ranks) ** 0.5 for lag in range(-_LAGS, _LAGS + 1)])

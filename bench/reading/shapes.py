@@ -68,8 +68,8 @@ def pivoted(group: Group, keys: Sequence[str], needed: int) -> list[Group]:
     labels = {name: text for name, text in labels.items() if 1 < text.nunique() <= min(len(text) / 2, MAX_COLUMNS)}
     choices = dict(labels)
     if len(labels) > 1 and len(parts := _independent(labels)) > 1:
-        first, *rest = (labels[name].astype("string") for name in parts)
-        choices[" and ".join(parts)] = first.str.cat([each.array for each in rest], sep=" ")
+        texts = pd.DataFrame({name: labels[name].array for name in parts}, dtype="string")
+        choices[" and ".join(parts)] = texts[parts[0]].str.cat(texts[parts[1:]], sep=" ")
     if not signals or not (fitting := [name for name, text in choices.items() if _has_names(text, signals, keys)]):
         return []
     chosen = min(fitting, key=lambda name: len(fitting) > 1 and _repeats(group, choices[name]))

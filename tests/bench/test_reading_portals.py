@@ -126,6 +126,9 @@ def test_the_table_is_found(form):
         ("elapsed", "{i}:00:00"),
         ("Date,Time", "{t:%F},12/30/1899 {t:%T}"),
         ("date", "{t:%y%m%d%H}"),
+        ("Date,Hour", "{t:%F,%I %p}"),
+        ("Date,Time,Half", "{t:%F,%I:%M,%p}"),
+        ("Date,Hour,Half", "{t:%F,%I,%p}"),
         ("Time (h)", "{i}"),
         ("", "{t:%Y,%m,%d,%H}"),
     ],
@@ -266,7 +269,7 @@ def test_a_code_is_a_missing_value(code, separator):
     assert list(recording.breaks) == [39]
 
 
-@pytest.mark.parametrize("code", [-777, -888.8, -9998, -127, -1000, 3276.7, 6553.5, 2**32 - 1, -1e10, 1.7e308])
+@pytest.mark.parametrize("code", [-777, -888.8, -9998, -127, 3276.7, 6553.5, 2**32 - 1, -1e10, 1.7e308])
 def test_the_ends_of_a_loggers_range_are_missing_values(code):
     frame = pd.DataFrame({"a": np.where(np.arange(N) == 40, code, X), "b": Y})
     np.testing.assert_array_equal(read(frame.to_csv(index=False)).x, np.delete(X, 40))
