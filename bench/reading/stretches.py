@@ -102,10 +102,8 @@ def _gaps_in_words(record: Timeline, complete: np.ndarray, ticks: Array) -> str:
         for name in record.required
         if (lacking := skipped & np.isnan(record.values[name])).any()
     ][:3]
-    for wrong, wording in (
-        (steps > 1, "time stamps are missing, leaving a gap before"),
-        (steps < 1, "the time stamps are unevenly spaced at"),
-    ):
+    wordings = "time stamps are missing, leaving a gap before", "the time stamps are unevenly spaced at"
+    for wrong, wording in zip((steps > 1, steps < 1), wordings, strict=True):
         if len(rows := places[1:][broken & wrong & (np.diff(places) == 1)]):
             problems.append(f"{wording} {table.rows(record.rows[rows])}")
     return ", and ".join(problems)
@@ -113,11 +111,9 @@ def _gaps_in_words(record: Timeline, complete: np.ndarray, ticks: Array) -> str:
 
 def _interpolated(record: Timeline, ticks: Array) -> tuple[Timeline, Array]:
     """The record on an even grid, epoch by epoch, and that grid."""
-    complete, stamps = record.complete, record.stamps
-    parts = np.split(np.arange(len(ticks)), np.flatnonzero(~record.continues) + 1)
-    parts = [rows for rows in parts if complete[rows].any()]
-    ends = [ticks[rows[complete[rows]][[0, -1]]] for rows in parts]
-    lengths = [round(last - first) + 1 for first, last in ends]
+    stamps, epochs = record.stamps, np.cumsum(np.r_[0, ~record.continues])
+    ends = pd.Series(ticks[record.complete]).groupby(epochs[record.complete]).agg(["min", "max"])
+    lengths = (ends["max"] - ends["min"]).round().to_numpy(int) + 1
     lacking = {name: max(0, sum(lengths) - np.count_nonzero(~np.isnan(each))) for name, each in record.values.items()}
     sparse = [name for name in lacking if 2 * lacking[name] > sum(lengths)]
     for name in set(sparse) & set(record.required):
@@ -125,24 +121,21 @@ def _interpolated(record: Timeline, ticks: Array) -> tuple[Timeline, Array]:
             f"{record.table.source}: interpolation would invent most of {name!r}. Without --gaps, the complete"
             " stretches are used, and nothing is invented."
         )
-    grids = [first + np.arange(length) for (first, _), length in zip(ends, lengths, strict=True)]
+    grids = [first + np.arange(length) for first, length in zip(ends["min"], lengths, strict=True)]
+    parts = [np.arange(*np.searchsorted(epochs, [epoch, epoch + 1])) for epoch in ends.index]
 
     def filled(series: Array) -> Array:
         pairs = zip(grids, [rows[~np.isnan(series[rows])] for rows in parts], strict=True)
-        return np.concatenate(
-            [np.interp(at, ticks[rows], series[rows]) if len(rows) else at * np.nan for at, rows in pairs]
-        )
+        return np.concatenate([np.interp(at, ticks[n], series[n]) if len(n) else at * np.nan for at, n in pairs])
 
     # A further series that is mostly gaps is left out afterwards.
     values = {name: filled(series * (np.nan if name in sparse else 1)) for name, series in record.values.items()}
     elapsed = stamps - stamps[0]
     times = stamps[0] + filled(elapsed.astype(float)).astype(elapsed.dtype if stamps.dtype.kind == "M" else float)
-    invented = sum(lacking[name] for name in record.required)
-    record.table.notes.append(
-        f"Put the rows on an even grid of {len(times):,} times. Values interpolated: {invented:,}."
-    )
-    epochs = None if record.epochs is None else np.repeat(np.arange(len(parts)), lengths)
-    return record.on_new_rows(values, times, epochs), np.concatenate(grids)
+    count, notes = sum(lacking[name] for name in record.required), record.table.notes
+    notes.append(f"Put the rows on an even grid of {len(times):,} times. Values interpolated: {count:,}.")
+    numbers = None if record.epochs is None else np.repeat(ends.index.to_numpy(), lengths)
+    return record.on_new_rows(values, times, numbers), np.concatenate(grids)
 
 
 def _with_others(record: Timeline) -> Timeline:
@@ -162,12 +155,11 @@ def _with_others(record: Timeline) -> Timeline:
 def _finished(record: Timeline, breaks: np.ndarray, step: float, unit: str) -> Recording:
     table, clock = record.table, record.clock
     constant = [name for name, each in record.values.items() if each[0] == each[-1] and each.min() == each.max()]
-    for name in constant:
-        if name in record.required[:2]:
-            raise InputError(
-                f"{table.source}: {name!r} is constant in the {len(record.rows):,} rows that can be used, so it says"
-                " nothing about direction."
-            )
+    for name in sorted(set(constant) & set(record.required[:2])):
+        raise InputError(
+            f"{table.source}: {name!r} is constant in the {len(record.rows):,} rows that can be used, so it says"
+            " nothing about direction."
+        )
     if constant:
         table.notes.append(f"Left out as constant: {listed(constant)}.")
     values = {name: series for name, series in record.values.items() if name not in constant}
