@@ -114,6 +114,7 @@ def assembled(
     dated: list[Column], parts: dict[str, Column], others: list[Column], table: Table, options: Options
 ) -> Clock:
     """The time that columns of dates, of times and of calendar parts give together. `others` hold its zone."""
+    dated = list(map(_periods_spelled, dated))
     if len(dated) + len(parts) > 1:
         dated, parts = list(map(_carried, dated)), {part: _carried(column) for part, column in parts.items()}
     times = [column for column in dated if _holds_durations(column, len(dated) > 1)]
@@ -237,6 +238,15 @@ def _is_packed(values: np.ndarray) -> bool:
         low <= field.min() and field.max() <= high
         for field, low, high in zip(fields, (1, 1, 0, 0, 0), (12, 31, 24, 59, 60), strict=False)
     )
+
+
+def _periods_spelled(column: Column) -> Column:
+    """Economists write a quarter or a month as 1990:1. Hours and minutes would not stay within 1 and 12."""
+    sample = sample_of(column.cells) if column.cells.dtype.kind == "O" else []
+    if not sample or not all(re.fullmatch(r"(1[7-9]|2[01])\d\d:(0?[1-9]|1[0-2])", cell) for cell in sample):
+        return column
+    mark = "Q" if max(int(cell[5:]) for cell in sample) <= 4 else "-"
+    return replace(column, cells=column.cells.str.replace(":", mark))
 
 
 def _carried(column: Column) -> Column:

@@ -69,16 +69,19 @@ def pair_of(x: Any, y: Any = None, given: Any = None, **settings: Any) -> Record
 
 
 def network_of(table: Any, columns: Sequence[Any] | None = None, **settings: Any) -> Recording:
-    """The series in a DataFrame, a Dataset, a DataArray, a dict, an (n, k) array, or trials × channels × samples.
+    """The series in a DataFrame, a Dataset, a DataArray, a dict or list of Series, or an array.
 
-    An array's series are named by their indexes from 0. `columns` picks some by name, and `settings` are those of
-    `pair_of`.
+    An array is (n, k) or trials × channels × samples, and its series are named by their indexes from 0. `columns`
+    picks some by name, and `settings` are those of `pair_of`.
     """
     keys = [columns] if isinstance(columns, str) else [str(each) for each in columns or ()]
     if hasattr(table, "columns") or hasattr(table, "dims"):
         from .labelled import network_in
 
         return _reworded(network_in, table, keys, settings)
+    if isinstance(table, list | tuple) and table and all(hasattr(each, "name") for each in table):
+        is_named = len({each.name for each in table} - {None}) == len(table)
+        table = {each.name if is_named else place: each for place, each in enumerate(table)}
     if isinstance(table, Mapping):
         channels = _simplified({str(name): each for name, each in table.items()})
     else:
@@ -126,7 +129,8 @@ def _recording(channels: dict[str, Any], settings: dict[str, Any], is_pair: bool
     for name, each in arrays.items():
         if each.shape != (shape := arrays[first := next(iter(arrays))].shape):
             sizes = " and ".join(" × ".join(map(str, sizes)) for sizes in (shape, each.shape))
-            raise InputError(f"{first} and {name} have unequal lengths: {sizes}.")
+            advice = " As an array, given needs a row for each sample." * name.startswith("given")
+            raise InputError(f"{first} and {name} have unequal lengths: {sizes}.{advice}")
     if len(arrays) == len(channels) and len(shape) == 1 and all(value is None for value in settings.values()):
         rows = np.array(list(arrays.values()))
         low, high = rows.min(axis=1), rows.max(axis=1)

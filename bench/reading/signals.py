@@ -80,11 +80,13 @@ def network_recording(signals: Sequence[Signal], options: Options) -> Recording:
     if not record.complete.all():
         known = {name: ~np.isnan(series) for name, series in record.values.items()}
         counts = {name: int(rows.sum()) for name, rows in known.items()}
-        least = min(float(np.median(list(counts.values()))) / 2, sorted(counts.values())[-2])
-        # A slower logger's series is worth a coarser step, if that leaves enough rows.
+        least = min(0.52 * float(np.median(list(counts.values()))), sorted(counts.values())[-2])
+        # Slower series are worth a coarser step if that leaves enough rows, and if they are a third of all. A coarser
+        # step blurs the time order among the rest.
         slow = [
             name for name, count in counts.items() if 100 <= count < least and not is_irregular(record, known[name])
         ]
+        slow *= 3 * len(slow) >= len(slow) + sum(count >= least for count in counts.values())
         record = replace(record, required=[name for name, count in counts.items() if count >= least or name in slow])
         if clocks_differ(record):
             record, options = on_one_clock(record, options), replace(options, every=None)

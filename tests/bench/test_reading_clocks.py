@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 
 import bench
-from bench.reading.objects import pair_of
+from bench.reading.objects import network_of, pair_of
 from bench.reading.series import read_pair, read_signals
 from bench.reading.table import Options
 
@@ -233,6 +233,22 @@ def test_all_signals_on_several_clocks():
     frame.assign(rare=FRAME["b"].mask(FRAME.index % 40 > 0)).to_csv("file", index=False)
     recording = read_signals("file", None, Options())
     assert (recording.names, recording.duration(1)) == (("a", "b", "slow"), "2 hours")
+    frame.assign(c=X * Y).to_csv("file", index=False)
+    recording = read_signals("file", None, Options())
+    assert (recording.names, recording.duration(1)) == (("a", "b", "c"), "1 hour")
+
+
+@pytest.mark.parametrize(("spelling", "periods", "step"), [("{}:{}", 4, 3), ("{}:{:02}", 4, 3), ("{}:{:02}", 12, 1)])
+def test_a_year_and_its_period_with_a_colon(spelling, periods, step):
+    recording = read(FRAME.assign(time=[spelling.format(1960 + row // periods, 1 + row % periods) for row in range(N)]))
+    assert (recording.step, recording.unit, len(recording.x), len(recording.breaks)) == (step, "months", N, 0)
+
+
+def test_a_list_of_series_is_a_network():
+    series = FRAME.set_index("time")
+    recording = network_of([series["a"], series["b"].iloc[5:]])
+    assert recording.names == ("a", "b")
+    np.testing.assert_array_equal(recording.series, series.iloc[5:])
 
 
 def test_a_list_takes_the_same_options():
