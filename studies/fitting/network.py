@@ -9,7 +9,7 @@ from scipy import optimize, special
 from bench import Array
 
 RELATIONS = ["one_way", "both", "common", "none"]
-FIRST, SECOND, EPOCHS, BATCH = 96, 48, 20, 256
+FIRST, SECOND, EPOCHS, BATCH = 96, 48, 30, 256
 LEARNING_RATE, DECAY, DROPOUT, JITTER = 0.004, 0.5, 0.1, 0.1
 CLIP = 4.0
 

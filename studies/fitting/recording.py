@@ -68,21 +68,23 @@ def _strangers(rng: Generator, n: int) -> Series:
     return _any_series(rng, n), _any_series(rng, n)
 
 
-# Plain autoregressions and delays are the textbook's links, so they weigh more. Many forks of a field are the very
+# Autoregressions, plants, delays and filters are the commonest links, so they weigh more. Many forks of a field are the
 # same process as some link, so they weigh little: a larger share would only cast doubt on every link.
 _SHARES = {
     "markets": 5,
+    "plants": 2.5,
     "transports": 2,
+    "taps": 1.7,
     "economies": 1.4,
     "controllers": 1.2,
     "exchanges": 1.2,
     "branches": 0.7,
-    "siblings": 1.8,
-    "spokes": 0.8,
+    "siblings": 2,
+    "spokes": 1,
     "twins": 0.9,
     "followers": 0.3,
     "neighbours": 0.6,
-    "electrodes": 0.4,
+    "electrodes": 0.7,
 }
 
 

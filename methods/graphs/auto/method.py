@@ -17,9 +17,10 @@ from .views import VIEWS, views_of
 from .weighing import Relations, weigh
 
 _NEEDS = Needs(default_lag=32, depth=2, rows=lambda channels, lag: 3 * lag + 8)
-# A pair is linked from this probability on. Calls score the best F1 at about half the F1 that they reach.
-_LIKELY = 0.4
-_DOUBT = "The direction of some links is uncertain: the other way round is at least half as likely."
+# A pair is linked from this probability on. On simulated networks the F1 is level from here to 0.4. On measured ones
+# the probabilities run low, so the lower end serves best.
+_LIKELY = 0.3
+_DOUBT = "The direction of some links is uncertain: the other way round is at least a third as likely."
 # `auto` is asked about the likeliest links, at most so many for each channel, and in so many steps of progress.
 _ASKED_FROM, _ASKED_PER_CHANNEL, _BATCHES = 0.2, 3, 5
 
@@ -75,7 +76,7 @@ def auto_graph(
         edges = likely & (p_values < alpha) & (strengths >= min_strength)
         advance()
         links = relations.links()
-        note = _DOUBT if (edges & ~edges.T & (links < 2 * links.T)).any() else ""
+        note = _DOUBT if (edges & ~edges.T & (links < 3 * links.T)).any() else ""
         return Graph(links, edges, p_values, lags, note, strength=strengths, details=cues if explain else {})
 
     return analysed(method, _NEEDS, series, breaks, lag)
