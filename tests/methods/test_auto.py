@@ -7,8 +7,10 @@ from support import accuracy, unstable_inverse_fir, verdicts
 
 import bench
 from bench_methods.auto import pair, verdict
+from bench_methods.auto.control import Column, Controlled
 from bench_methods.auto.weighing import fitted
 from bench_methods.common import standardised
+from bench_methods.link import Link
 from bench_methods.stretches import Stretches
 
 N = 2000
@@ -175,6 +177,27 @@ def test_a_link_that_shares_a_driver_is_kept():
     assert np.mean([each.lag == 1 and "controlled_1" in each.details for each in found]) >= 0.8
 
 
+def test_what_a_noisy_driver_leaves_is_in_phase_and_a_link_is_not():
+    def score(seed, link):
+        x, y, _, z = map(standardised, fork(np.random.default_rng(seed), noise=1.0, link=link))
+        rest = Controlled.of(x, y, [Column(0, z, (1, 3))], Stretches.of(N))
+        remainder = Link(rest.x, rest.y)
+        assert remainder.p_value < 0.05
+        return rest.out_of_phase(remainder)
+
+    assert abs(np.median([score(seed, 0.0) for seed in range(8)])) < 2
+    assert np.median([score(seed, -0.6) for seed in range(8)]) > 10
+
+
+def test_a_plain_autoregression_gets_its_arrow_and_a_hidden_fork_of_two_seldom_does():
+    def link(rng):
+        x = relaxation(rng, 0.5)
+        return x, relaxation(rng, 0.5, 0.5 * late(x, 1))
+
+    assert share(answers(link, 20), "x->y") >= 0.75
+    assert np.mean([each.decided for each in answers(lambda rng: fork(rng)[:2], 20)]) <= 0.3
+
+
 def test_a_mediator_is_named_and_a_collider_is_left_out():
     def draw(rng):
         x = relaxation(rng)
@@ -245,5 +268,5 @@ def test_on_the_measured_pairs(real_data):
     assert not board["failed"].any()
     assert board.loc["granger-fast", "accuracy"] == pytest.approx(0.93, abs=0.02)
     assert board.loc[["auto", "innovations"], "accuracy"].min() >= 0.94
-    assert board.loc["auto", "coverage"] >= 0.55
+    assert board.loc["auto", "coverage"] >= 0.65
     assert board.loc["auto", "decided_wrong"] <= 0.03
