@@ -109,6 +109,11 @@ def _certainty(answer: Answer) -> list[str]:
         p_value = "under 0.001" if verdict.p_value < 0.001 else f"{verdict.p_value:.2g}"
         opening = f"With {listing(names)} controlled for, the" if (names := answer.named("controlled")) else "The"
         sentences.append(f"{opening} p-value of a link is {p_value}.")
+    if verdict.relation == "unclear" and verdict.confidence and verdict.p_value < 0.05:
+        lean = arrow("x->y" if verdict.confidence > 0 else "y->x", answer.names)
+        sentences.append(
+            f"Forced to choose, {leader.label} leans to {lean}, with a confidence of {abs(verdict.confidence):.2g}."
+        )
     return sentences
 
 
