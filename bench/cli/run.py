@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..defaults import DEFAULT_TIMEOUT, DEFAULT_TRIALS
+from ..defaults import DEFAULT_NETWORK_TRIALS, DEFAULT_TIMEOUT, DEFAULT_TRIALS
 from ..errors import InputError, unknown
 from .options import parse_vary, plugin_option, vary_option
 
@@ -56,7 +56,9 @@ def _read_study(ctx: click.Context, _: click.Parameter, path: Path | None) -> No
 @click.option("--datasets", multiple=True, metavar="A,B:key=value", help="Datasets, groups, or lists of your pairs.")
 @vary_option
 @click.option(
-    "--trials", type=int, default=DEFAULT_TRIALS, show_default=True, help="Pairs for each synthetic condition."
+    "--trials",
+    type=int,
+    help=f"Records for each synthetic condition.  [default: {DEFAULT_TRIALS}, or {DEFAULT_NETWORK_TRIALS} of networks]",
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="The seed of all the draws.")
 @click.option("--raw", is_flag=True, help="Keep the series' units. By default each gets a random scale.")

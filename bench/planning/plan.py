@@ -1,12 +1,13 @@
 """The plan of a run: every method on every trial of every condition."""
 
+import inspect
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from ..contract import Between
-from ..defaults import DEFAULT_TRIALS
+from ..contract import Between, Network
+from ..defaults import DEFAULT_NETWORK_TRIALS, DEFAULT_TRIALS
 from ..errors import InputError, unknown
 from ..folders import StrPath
 from ..plugins.calling import Choice
@@ -57,14 +58,13 @@ def make_plan(
     methods: Any,
     datasets: Any,
     *,
-    trials: int = DEFAULT_TRIALS,
+    trials: int | None = None,
     seed: int = 0,
     vary: Mapping[str, Any] | None = None,
     raw: bool = False,
     plugins: Sequence[StrPath] = (),
 ) -> Plan:
     """Check a selection and unfold it. Whatever is mistyped or too large is refused here."""
-    trials = Parameter("trials", Annotated[int, Between(1)], None).convert(trials)
     seed = Parameter("seed", int, None).convert(seed)
     datasets, plugins = listed(datasets), [plugins] if isinstance(plugins, str) else plugins
     vary = {name: listed(values) for name, values in (vary or {}).items()}
@@ -90,6 +90,10 @@ def make_plan(
         "plugins": [str(plugin) for plugin in plugins],
     }
     conditions = choose_conditions(datasets, {name: vary[name] for name in vary if name in of_data}, registry)
+    if trials is None:
+        simulated = [each.dataset.function for each in conditions if not each.records]
+        trials = DEFAULT_NETWORK_TRIALS if simulated and all(map(_draws_networks, simulated)) else DEFAULT_TRIALS
+    trials = int(Parameter("trials", Annotated[int, Between(1)], None).convert(trials))
     plan = Plan(choices, conditions, trials, seed, bool(raw), registry, selection)
     methods_count, conditions_count, trials_count = plan.shape
     if methods_count * conditions_count * trials_count > MAX_CELLS:
@@ -98,3 +102,7 @@ def make_plan(
             f" of {MAX_CELLS:,} cells. Split the run, or lower --trials."
         )
     return plan
+
+
+def _draws_networks(generator: Callable[..., Any]) -> bool:
+    return inspect.signature(generator).return_annotation in (Network, "Network", "bench.Network")

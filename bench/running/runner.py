@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..cube.schema import Status
 from ..cube.storage import check_destination, save, save_partial
-from ..defaults import DEFAULT_TIMEOUT, DEFAULT_TRIALS
+from ..defaults import DEFAULT_TIMEOUT
 from ..errors import InputError
 from ..folders import StrPath
 from ..planning.plan import Plan, make_plan
@@ -32,7 +32,7 @@ def run(
     methods: MethodSpec | Iterable[MethodSpec],
     datasets: DatasetSpec | Iterable[DatasetSpec],
     *,
-    trials: int = DEFAULT_TRIALS,
+    trials: int | None = None,
     seed: int = 0,
     vary: Mapping[str, Any] | None = None,
     raw: bool = False,
@@ -52,7 +52,8 @@ def run(
     methods, datasets : str, plugin object, or a list of them
         Specifications such as ``"granger:lag=5"``, or names of groups.
     trials, seed : int
-        How many records are drawn for each synthetic condition, and the seed of all draws.
+        How many records are drawn for each synthetic condition, and the seed of all draws. The default is 100 records,
+        or 30 where every generator is annotated to return a `Network`.
     vary : dict, optional
         Values by parameter or distortion, in place of the datasets' own.
     raw : bool

@@ -160,3 +160,8 @@ def test_nan_in_a_bare_array_is_a_gap_only_if_the_user_says_so():
         bench.infer(x, y, "granger-fast")
     assert bench.infer(x, y, "granger-fast", gaps="split").direction == "x->y"
     assert bench.infer(pd.Series(x), pd.Series(y), "granger-fast").direction == "x->y"
+
+
+@pytest.mark.parametrize(("datasets", "trials"), [("fir", 100), ("networks", 30), ("networks,fir", 100)])
+def test_networks_get_fewer_trials_by_default(datasets, trials):
+    assert make_plan("sic", datasets).trials == trials
