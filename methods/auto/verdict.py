@@ -14,9 +14,9 @@ from . import others, response
 from .control import Controlled
 from .pair import MAX_SAMPLES, Assessment, assess
 
-# A relation is named if it is more probable than all the others together. An arrow also needs odds of 3 to 2 against
+# A relation is named if it is more probable than all the others together. An arrow also needs odds of 2 to 1 against
 # its reverse, since a wrong arrow does more harm than none.
-NAMED, ARROW_ODDS = 0.5, 3 / 2
+NAMED, ARROW_ODDS = 0.5, 2.0
 
 # Once a pair's drivers are controlled for, a further hidden one keeps at least this share of its usual odds.
 _LEAST_DOUBT = 0.15

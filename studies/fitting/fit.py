@@ -14,7 +14,7 @@ from . import report
 from .network import EPOCHS, RELATIONS, Network, Sample, Tempering
 from .recording import FAMILIES, Family, recorded
 
-SEED, FOLDS = 7001, 10
+SEED, FOLDS, MEMBERS = 7001, 10, 4
 
 
 def cues_of(family: Family, count: int) -> list[dict[str, float]]:
@@ -63,9 +63,12 @@ def left_out(sample: Sample, epochs: int = EPOCHS, count: int = FOLDS) -> tuple[
 def fit(sample: Sample, weights: Path, page: Path, epochs: int = EPOCHS) -> None:
     """Write the weights, tempered so that their probabilities hold on families left out, and the report."""
     tempering = Tempering.fit(sample, *(unseen := left_out(sample, epochs)))
-    network = Network(sample, epochs)
+    # A single network's answer on a borderline pair turns on its seed, so several are averaged.
+    network, *others = (Network(sample, epochs, seed) for seed in range(MEMBERS))
+    joint = network.joined_with(others)
+    joint.temper(tempering)
+    weights.write_text(joint.as_text(), "utf-8")
     network.temper(tempering)
-    weights.write_text(network.as_text(), "utf-8")
 
     def tempered_losses(sample: Sample) -> tuple[float, float]:
         predictions = left_out(sample, max(1, epochs // 2), FOLDS // 2)

@@ -1,10 +1,11 @@
 """Training the small network that weighs `auto`'s cues. Its form is that of ``methods/auto/weighing.py``."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import optimize, special
+from scipy import linalg, optimize, special
 
 from bench import Array
 
@@ -126,6 +127,16 @@ class Network:
         self.layers[3] *= tempering.relations
         self.layers[4] *= tempering.direction
 
+    def joined_with(self, others: Sequence["Network"]) -> "Network":
+        """One wider network, whose outputs are the means of this one's and of `others` fitted to the same pairs."""
+        signed, steady, second, *outputs = zip(*(each.layers for each in (self, *others)), strict=True)
+        joint = copy(self)
+        joint.layers = [np.hstack(signed), np.hstack(steady)]
+        joint.layers.append(np.vstack([np.hstack(second)[0], linalg.block_diag(*(each[1:] for each in second))]))
+        for layers in outputs:
+            joint.layers.append(np.vstack([np.sum(layers, axis=0)[0], *(each[1:] for each in layers)]) / len(layers))
+        return joint
+
     def as_text(self) -> str:
         """The weights' file."""
         signed, steady, second, relation, trust = self.layers
@@ -133,7 +144,7 @@ class Network:
             ("cue", self.names[0], np.column_stack([0 * self.cue_spread, self.cue_spread, signed])),
             ("context", self.names[1], np.column_stack([self.mean, self.spread, steady[1:]])),
             ("bias", ["first"], steady[:1]),
-            ("unit", range(SECOND), second.T),
+            ("unit", range(len(second.T)), second.T),
             ("relation", RELATIONS, relation.T),
             ("trust", self.names[0], trust.T),
         ]

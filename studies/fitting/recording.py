@@ -11,7 +11,7 @@ from scipy import signal
 from bench import Array
 
 from . import forks, loops, machines, nature, oddities
-from .parts import Field, Series, averaged, between, chance, filtered, measured, noise, season, shocks, unit
+from .parts import Field, Series, averaged, between, chance, filtered, lagging, measured, noise, season, slow, unit
 
 _FIELDS = [*machines.FAMILIES, *nature.FAMILIES]
 
@@ -60,8 +60,24 @@ def _fork(field: Callable[[Generator, int], Field], rng: Generator, n: int) -> S
 def _copies(rng: Generator, n: int) -> Series:
     """An instant copy, with noise on the cause as often as on the effect: which is the noisier is no evidence."""
     clean = unit(noise(rng, n) if chance(rng, 0.7) else _any_series(rng, n))
-    noisy = clean + between(rng, 0.05, 1.5) * (shocks if chance(rng, 0.8) else noise)(rng, n)
+    # The noise is Gaussian, as a sensor's is. Shocks of another shape are evidence, which `blends` teaches.
+    noisy = clean + between(rng, 0.05, 1.5) * slow(rng, n, 0.01 if chance(rng, 0.8) else between(rng, 0.5, 30))
     return (clean, noisy) if chance(rng, 0.5) else (noisy, clean)
+
+
+def _blends(rng: Generator, n: int) -> Series:
+    """A linear response within a sample, whose direction shows only in shocks that are not Gaussian."""
+    draws = [
+        lambda: rng.standard_t(rng.uniform(2.5, 6), n),
+        lambda: rng.laplace(size=n),
+        lambda: rng.gamma(between(rng, 0.5, 3), size=n),
+        lambda: rng.random(n),
+    ]
+    kinds = rng.integers(len(draws), size=2) if chance(rng, 0.4) else [rng.integers(len(draws))] * 2
+    cause, own = (unit(draws[kind]()) for kind in kinds)
+    if chance(rng, 0.4):
+        cause, own = (unit(lagging(each - each.mean(), between(rng, 0.3, 5))) for each in (cause, own))
+    return cause, cause + between(rng, 0.3, 3) * own
 
 
 def _strangers(rng: Generator, n: int) -> Series:
@@ -95,7 +111,8 @@ def _family(name: str, relation: str, draw: Callable[[Generator, int], Series]) 
 
 FAMILIES = [
     *(_family(each.__name__, "one_way", partial(_link, each)) for each in _FIELDS),
-    Family("copies", "one_way", _copies, 1.8),
+    Family("copies", "one_way", _copies, 1.5),
+    Family("blends", "one_way", _blends),
     *(_family(each.__name__, "both", each) for each in loops.FAMILIES),
     *(Family(each.__name__, "common", partial(_fork, each), 0.04, 400) for each in _FIELDS),
     *(_family(each.__name__, "common", each) for each in forks.FAMILIES),
@@ -108,7 +125,7 @@ def recorded(rng: Generator, family: Family) -> Series:
     """A system of one family, recorded for a random time, by imperfect instruments and clocks."""
     n = int(between(rng, *[(16, 150), (150, 3000), (3000, 24_000)][rng.choice(3, p=[0.1, 0.72, 0.18])]))
     # A wrong clock would turn a copy into a plain delay with no true direction, and a fork into any other.
-    timed = family.relation == "one_way" and family.draw is not _copies
+    timed = family.relation == "one_way" and family.draw not in (_copies, _blends)
     at_rest, factor = chance(rng, 0.08), int(between(rng, 2, 10)) if chance(rng, 0.1) and n < 2000 else 1
     shift = int(between(rng, 1, max(2, min(50, n / 10)))) if chance(rng, 0.04) and timed else 0
     run_in = 0 if at_rest else max(100, n // 4)
