@@ -14,9 +14,10 @@ from . import others, response
 from .control import Controlled
 from .pair import MAX_SAMPLES, Assessment, assess
 
-# A relation is named if it is more probable than all the others together. An arrow also needs odds of 2 to 1 against
-# its reverse, since a wrong arrow does more harm than none.
-NAMED, ARROW_ODDS = 0.5, 2.0
+# A relation is named if it is more probable than all the others together. An arrow also needs odds of 3 to 2 against
+# its reverse, since a wrong arrow does more harm than none. A straight link within one sample needs 4 to 1: only the
+# shape of its shocks speaks there, and chance alone moves that evidence far.
+NAMED, ARROW_ODDS, STRAIGHT_ODDS = 0.5, 1.5, 4.0
 
 # Once a pair's drivers are controlled for, a further hidden one keeps at least this share of its usual odds.
 _LEAST_DOUBT = 0.15
@@ -72,7 +73,9 @@ def _verdict(x: Array, y: Array, given: Array | None, stretches: Stretches, expl
         before, pair = others.total_dependence(pair.link), assess(standardised(x), standardised(y), stretches)
         share = float(np.clip(others.total_dependence(pair.link) / (before + 1e-9), 1e-2, 1))
         chances = _given_drivers(_chances(pair), share, rest.out_of_phase(pair.link))
-    relation = _relation(chances, pair.link.p_value < SIGNIFICANCE, "common" if roles.drivers else "none")
+    is_straight = not pair.cues.context["order_peak"] and abs(pair.cues.signed["nonlinear_input"]) < 1
+    linked, odds = pair.link.p_value < SIGNIFICANCE, STRAIGHT_ODDS if is_straight else ARROW_ODDS
+    relation = _relation(chances, linked, "common" if roles.drivers else "none", odds)
 
     lean = 1 if pair.odds.log_odds >= 0 else -1
     support = dict.fromkeys((name.partition("_")[0] for name in pair.odds.shares), 0.0)
@@ -130,10 +133,10 @@ def _given_drivers(chances: dict[str, float], share: float, out_of_phase: float)
     return {relation: weight / sum(weights.values()) for relation, weight in weights.items()}
 
 
-def _relation(chances: dict[str, float], linked: bool, unlinked: str) -> str:
+def _relation(chances: dict[str, float], linked: bool, unlinked: str, odds: float) -> str:
     """The relation that is likely enough to name. Only `unlinked` may be named without a significant link."""
     best = max((each for each in chances if each != "none"), key=chances.__getitem__) if linked else unlinked
-    contested = best not in _NOTES and chances[best] < ARROW_ODDS * min(chances["x->y"], chances["y->x"])
+    contested = best not in _NOTES and chances[best] < odds * min(chances["x->y"], chances["y->x"])
     return best if chances[best] > NAMED and not contested else "unclear"
 
 
