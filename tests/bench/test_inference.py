@@ -96,6 +96,11 @@ def told(settings="", *arguments, step="D"):
     return run("infer", river(step), "--x", "rain", "--y", "flow", "--methods", f"told{settings}", *arguments).stdout
 
 
+def test_a_linked_pair_without_an_arrow_still_shows_its_lean():
+    assert "Forced to choose" not in told()
+    assert "leans to rain → flow, with a confidence of 1." in " ".join(told(":relation=unclear").split())
+
+
 def drawn_text(path):
     return "\n".join(re.findall(r"<text[^>]*>([^<]*)<", Path(path).read_text("utf-8")))
 

@@ -45,6 +45,15 @@ def test_the_network_learns_when_to_trust_a_cue_and_auto_reads_its_file(monkeypa
     assert [found.relations[name] for name in RELATIONS] == pytest.approx(special.softmax(logits[0]), abs=0.01)
 
 
+def test_joined_networks_give_the_mean_of_their_outputs():
+    sample = toy_sample(500)
+    first, *others = members = [Network(sample, 2, seed) for seed in range(3)]
+    for joint, *each in zip(
+        first.joined_with(others).predict(sample), *(one.predict(sample) for one in members), strict=True
+    ):
+        np.testing.assert_allclose(joint, np.mean(each, axis=0), atol=1e-5)
+
+
 def test_the_cues_are_signed_for_the_cause():
     family = next(family for family in FAMILIES if family.name == "transports")
     assert np.mean([row["cue_order_energy"] > 0 for row in fit.cues_of(family, 30)]) >= 0.75
