@@ -48,20 +48,20 @@ def curves(x: Array, y: Array, stretches: Stretches, cues: Cues) -> None:
     # By lag, with the present last, then by series, and then by form, with the series itself first.
     columns = np.arange(len(gram)).reshape(order + 1, 2, 3)
 
-    def gains(effect: int, *groups: np.ndarray) -> list[float]:
-        """How far each group after the first lowers the log variance of the effect's residuals."""
-        chosen = np.concatenate([*(group.ravel() for group in groups), [columns[-1, effect, 0]]])
+    def gain(effect: int, known: np.ndarray, added: np.ndarray) -> float:
+        """How far the `added` columns lower the log variance of the effect's residuals, beside the `known` ones."""
+        chosen = np.concatenate([known.ravel(), added.ravel(), [columns[-1, effect, 0]]])
         left = np.cumsum(scipy.linalg.lapack.dpotrf(gram[np.ix_(chosen, chosen)])[0][::-1, -1] ** 2)[::-1]
-        counts = np.cumsum([group.size for group in groups])
-        variances = np.log(left[counts] / np.maximum(rows - counts - 1, 1) + 1e-12)
-        return [soft(gain / (0.01 + 3 / len(x))) for gain in -np.diff(variances)]
+        counts = np.array([known.size, known.size + added.size])
+        before, after = np.log(left[counts] / np.maximum(rows - counts - 1, 1) + 1e-12)
+        return soft((before - after) / (0.01 + 3 / len(x)))
 
     def one_way(cause: int, effect: int) -> list[float]:
         own, other = columns[:-1, effect], columns[:, cause]
         return [
-            *gains(effect, own, other[:-1]),
-            *gains(effect, np.append(own, other[:, 0]), other[:, 1:]),
-            *gains(effect, np.append(own[:, 0], other[:, 0]), other[:, 1:]),
+            gain(effect, own, other[:-1]),
+            gain(effect, np.append(own, other[:, 0]), other[:, 1:]),
+            gain(effect, np.append(own[:, 0], other[:, 0]), other[:, 1:]),
         ]
 
     ahead, behind = one_way(0, 1), one_way(1, 0)

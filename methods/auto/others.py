@@ -71,10 +71,11 @@ def roles_of(given: Array, x: Array, y: Array, link: Link) -> Roles:
             rest = Controlled.of(x, y, [column], stretches)
             alike = rest.out_of_phase(Link(rest.x, rest.y, rest.stretches)) < _OUT_OF_PHASE
         # A column that comes clearly before both series is a copy of neither, and a driver if it leaves no link.
-        leading = plain and not left and any(edges) and min(_log_odds(column, x, y, stretches), default=0) > _CLEAR
+        odds = _log_odds(column, x, y, stretches) if plain and not left and any(edges) else None
+        leading = odds and min(odds) > _CLEAR
         if not leading and (alike or not (plain and all(edges))):
             doubtful += [column] * bool(max(likeness) < _COPY and share < 1)
-        elif odds := _log_odds(column, x, y, stretches):
+        elif odds := _log_odds(column, x, y, stretches) if odds is None else odds:
             follows = [each < -_CLEAR for each in odds]
             if all(follows) or (any(follows) and share > 1):
                 roles.colliders.append(column.index)
