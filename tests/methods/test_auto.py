@@ -142,8 +142,8 @@ def test_which_series_is_noisier_is_no_evidence():
         return x, x + rng.uniform(0.1, 1) * x.std() * rng.standard_normal(N)
 
     found = answers(draw, 30)
-    assert np.mean([each.decided for each in found]) <= 0.15
-    assert abs(np.mean([each.confidence for each in found])) < 0.8
+    assert np.mean([each.decided for each in found]) <= 0.1
+    assert abs(np.mean([each.confidence for each in found])) < 0.7
 
 
 def test_the_static_asymmetries_orient_an_instant_curve_and_not_a_gaussian_line():

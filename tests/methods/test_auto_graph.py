@@ -96,7 +96,7 @@ def test_the_pair_evidence_orients_a_link_that_the_regressions_cannot(monkeypatc
 
 def test_the_note_says_when_a_direction_is_a_guess():
     draws = np.random.default_rng(0).standard_normal((10, 2, 1000))
-    assert sum("uncertain" in auto_graph(np.column_stack([x, x + y])).note for x, y in draws) >= 5
+    assert sum("uncertain" in auto_graph(np.column_stack([x, x + y])).note for x, y in draws) >= 6
     assert not any(auto_graph(np.column_stack([x, np.roll(x, 1) + y])).note for x, y in draws)
 
 
